@@ -1,0 +1,44 @@
+# Everything that building, testing and linting Lusine needs. `./lusine` and `./dev` install it when it is missing.
+name: lusine
+channels:
+  - conda-forge
+dependencies:
+  # Building
+  - cxx-compiler
+  - cmake
+  - ninja
+  - ccache
+  - lld=21.1
+  - pkg-config
+  # Machine code, threads and vectors
+  - llvmdev=21.1
+  - zlib
+  - zstd
+  - sleef
+  - tbb-devel
+  - libhwy
+  - eigen
+  # Text, the command line and the page's server
+  - fmt
+  - cli11
+  - nlohmann_json
+  - cpp-httplib
+  - nodejs
+  # The GPU, and a software driver to test it on
+  - wgpu-native=27
+  - webgpu-headers=0.0.0.2024.11.12.bac5208
+  - libvulkan-loader
+  - mesa-lavapipe=26.1
+  # Pictures
+  - cairo
+  - expat
+  - ffmpeg
+  # Tests, benchmarks and linters
+  - gtest
+  - benchmark
+  - rapidcheck
+  - clang-tools=21
+  - clangxx=21
+  - python
+  - ruff
+  - mypy

@@ -1,0 +1,35 @@
+// Reading a table from CSV, as people and spreadsheets save it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "units/unit.h"
+
+namespace lusine::io {
+
+enum class Cell : std::uint8_t { boolean, integer, unsigned_integer, real, choice, text };
+
+struct WantedColumn {
+  std::string name;  // "mass", "position.x"
+  Cell cell = Cell::real;
+  units::Unit unit;  // For a column whose heading gives none.
+  std::vector<std::string> choices;
+};
+
+struct TableColumn {
+  bool present = false;
+  std::vector<double> numbers;     // In SI. A choice is its position.
+  std::vector<std::string> texts;  // For Cell::text instead.
+};
+
+struct Table {
+  std::size_t rows = 0;
+  std::vector<TableColumn> columns;  // In the order wanted.
+};
+
+// `name` is the file's, for messages. Throws Refusal, starting "NAME:LINE:COLUMN: error: ".
+Table read_table(std::string_view name, std::string_view bytes, const std::vector<WantedColumn>& wanted);
+
+}  // namespace lusine::io

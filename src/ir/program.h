@@ -1,0 +1,72 @@
+// A whole program: its state, its three stages, and what a reader sees of it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/code.h"
+#include "ir/interface.h"
+
+namespace lusine::ir {
+
+enum class Precision : std::uint8_t { single, double_ };
+
+struct Variable {
+  std::string name;
+  Type type = Type::real;
+  double initial = 0;
+};
+
+struct Column {
+  std::string name;
+  Type type = Type::real;
+  Extent extent{};
+  // Readers see it, or it lasts from one stage to the next. The rest is scratch, which each stage writes before it
+  // reads, and which passes may drop or share.
+  bool kept = true;
+  std::vector<double> initial;  // Every row, or empty for zeros.
+};
+
+// A reason to stop the run. The first that is raised is the one reported.
+struct Fault {
+  syntax::Place place;
+  std::string message;  // Has a {} for each value.
+  std::vector<Format> values;
+  bool refusal = false;  // It blames a setting or an input, not the run.
+};
+
+// A call to a module written in C++, which may read and write everything listed.
+struct Native {
+  std::string name;                  // "rigid.step"
+  std::vector<Quantity> quantities;  // Named by argument. A table with a capacity adds "ARGUMENT.count".
+  std::vector<Collection> collections;
+  syntax::Place place;
+};
+
+struct Program {
+  Precision precision = Precision::double_;
+  std::vector<Variable> variables;
+  std::vector<Column> columns;  // One that passes have done away with has no rows.
+  std::vector<Fault> faults;
+  std::vector<Native> natives;
+  std::vector<std::string> texts;  // The first is empty.
+  std::int32_t value_count = 0;    // Every ValueId is below this, and is defined once in the whole program.
+
+  Block start;    // Initialisers, then the program's `start`.
+  Block step;     // The program's `main`, the count of steps, the samples of series, and the test of --until.
+  Block measure;  // The program's `measure`, then the widgets' expressions.
+  bool takes_steps = false;
+  bool calls_stop = false;
+  VariableId steps = VariableId::none;  // An int: `lusine.step`.
+  VariableId stop = VariableId::none;   // A boolean. While it is set, no step is taken.
+
+  Interface interface;
+  std::shared_ptr<const syntax::Sources> sources;
+};
+
+constexpr std::size_t size_of(Type type, Precision precision) {
+  return type == Type::real && precision == Precision::double_ ? 8 : 4;
+}
+
+}  // namespace lusine::ir
