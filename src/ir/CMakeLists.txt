@@ -1,0 +1,1 @@
+lusine_part(ir USES lusine_syntax)

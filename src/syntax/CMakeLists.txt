@@ -1,0 +1,1 @@
+lusine_part(syntax USES lusine_units)

@@ -1,0 +1,1 @@
+lusine_part(units USES lusine_base)

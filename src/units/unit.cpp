@@ -1,0 +1,211 @@
+// Compound units and quantities in running text: options, settings and the headers of tables.
+#include "units/unit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/errors.h"
+
+namespace lusine::units {
+namespace {
+
+// Also bounds the depth of brackets.
+constexpr std::size_t longest_unit = 200;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view spaces = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(spaces)));
+  return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+// Replaces the signs and spaces that word processors put in.
+std::string plain(std::string_view text) {
+  constexpr std::pair<std::string_view, char> signs[] = {
+      {"\u2212", '-'}, {"\u2013", '-'}, {"\u00a0", ' '}, {"\u2009", ' '}, {"\u202f", ' '},
+      {"\t", ' '},     {"\u00b7", '*'}, {"\u22c5", '*'}, {"\u00d7", '*'},
+  };
+  std::string result;
+  while (!text.empty()) {
+    const auto* sign = std::ranges::find_if(signs, [&](const auto& pair) { return text.starts_with(pair.first); });
+    const bool found = sign != std::end(signs);
+    result += found ? sign->second : text.front();
+    text.remove_prefix(found ? sign->first.size() : 1);
+  }
+  return std::string(trim(result));
+}
+
+// The text as a message shows it: short, and with nothing that a terminal would obey.
+std::string quoted(std::string_view text) {
+  std::size_t size = std::min<std::size_t>(text.size(), 60);
+  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
+  std::string shown(text.substr(0, size));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  return fmt::format("`{}{}`", shown, size < text.size() ? "…" : "");
+}
+
+class UnitReader {
+ public:
+  explicit UnitReader(std::string_view text) : whole_(text), rest_(text) {}
+
+  Unit read() {
+    Unit unit = product();
+    if (!rest_.empty()) refuse(fmt::format("{} is not expected", quoted(rest_)));
+    if (!std::isnormal(unit.factor)) refuse("it is too large or too small");
+    return unit;
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw Refusal(fmt::format("cannot read the unit {}: {}", quoted(whole_), cause));
+  }
+
+  bool take(std::string_view sign) {
+    rest_ = trim(rest_);
+    if (!rest_.starts_with(sign)) return false;
+    rest_.remove_prefix(sign.size());
+    return true;
+  }
+
+  void close_bracket() {
+    if (!take(")")) refuse("a bracket is not closed");
+  }
+
+  void require_no_offset(const Unit& unit) const {
+    if (unit.offset != 0)
+      refuse(fmt::format("`{}` cannot be part of a compound unit; differences are in K", unit.name));
+  }
+
+  Unit product() {
+    Unit unit = raised();
+    bool divided = false;
+    while (true) {
+      const bool divides = take("/");
+      if (!divides && !take("*") && !take(".")) {
+        if (rest_.empty() || rest_.front() == ')') return unit;
+        if (divided) refuse("what `/` divides by is ambiguous; use brackets, as in W/(m*K)");
+      }
+      divided = divided || divides;
+      const Unit next = raised();
+      require_no_offset(unit);
+      require_no_offset(next);
+      unit.dimension = divides ? unit.dimension / next.dimension : unit.dimension * next.dimension;
+      unit.factor = divides ? unit.factor / next.factor : unit.factor * next.factor;
+    }
+  }
+
+  Unit raised() {
+    Unit unit = primary();
+    if (!rest_.starts_with('-') && !take("^") && !take("**")) return unit;
+    require_no_offset(unit);
+    const Ratio by = exponent();
+    unit.dimension = power(unit.dimension, by);
+    unit.factor = std::pow(unit.factor, by.value());
+    return unit;
+  }
+
+  Ratio exponent() {
+    const bool bracketed = take("(");
+    double value = decimal();
+    if (bracketed && take("/")) value /= decimal();
+    if (bracketed) close_bracket();
+    const std::optional<Ratio> ratio = as_ratio(value);
+    if (!ratio) refuse("a power must be a small whole number or a simple fraction");
+    return *ratio;
+  }
+
+  double decimal() {
+    rest_ = trim(rest_);
+    double value = 0;
+    auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value, std::chars_format::fixed);
+    if (error != std::errc{}) refuse("a power is missing");
+    if (end[-1] == '.') --end;  // In `s-1.m` the dot multiplies.
+    rest_.remove_prefix(end - rest_.data());
+    return value;
+  }
+
+  Unit primary() {
+    if (take("(")) {
+      Unit unit = product();
+      close_bracket();
+      return unit;
+    }
+    const std::string_view word = rest_.substr(0, rest_.find_first_of(" */^().-"));
+    if (word.empty()) refuse(rest_.empty() ? "it ends too soon" : fmt::format("{} is not expected", quoted(rest_)));
+    rest_.remove_prefix(word.size());
+    if (word == "1" && (rest_.empty() || trim(rest_).starts_with('/'))) return {};
+    if (std::optional<Unit> unit = find_unit(word)) return *unit;
+    const std::optional<std::string> meant = suggest_unit(word);
+    throw Refusal(fmt::format("unknown unit {}{}", quoted(word), meant ? "; did you mean `" + *meant + "`?" : ""));
+  }
+
+  std::string_view whole_;
+  std::string_view rest_;
+};
+
+std::string kind_of(const Dimension& dimension) {
+  const std::string description = describe(dimension);
+  if (description.empty()) return "a quantity in " + si_name(dimension);
+  return dimension.pure() ? description : fmt::format("{} ({})", description, si_name(dimension));
+}
+
+}  // namespace
+
+Unit si_unit(const Dimension& dimension) { return {.name = si_name(dimension), .dimension = dimension}; }
+
+Unit parse_unit(std::string_view text) {
+  if (text.size() > longest_unit) throw Refusal(fmt::format("{} is too long to be a unit", quoted(text)));
+  std::string written = plain(text);
+  if (written.empty() || written == "1") return {};
+  if (written.front() == '/') written.insert(0, "1");
+  Unit unit = UnitReader(written).read();
+  unit.name = written;
+  return unit;
+}
+
+Quantity parse_quantity(std::string_view text) {
+  const std::string written = plain(text);
+  if (written.empty()) throw Refusal("a number is missing");
+  std::string_view rest = written;
+  if (rest.starts_with('+') && !rest.starts_with("+-")) rest.remove_prefix(1);
+
+  Quantity quantity;
+  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), quantity.number);
+  if (error == std::errc::result_out_of_range) throw Refusal(quoted(written) + " is too large or too small");
+  if (error != std::errc{}) throw Refusal(quoted(written) + " is not a number");
+  if (!std::isfinite(quantity.number)) throw Refusal(quoted(written) + " is not a finite number");
+
+  rest = trim(rest.substr(end - rest.data()));
+  if (rest.empty()) return quantity;
+  if (rest.size() > 1 && rest[0] == ',' && is_digit(rest[1])) {
+    throw Refusal(quoted(written) + " has a comma; write a decimal point, and nothing between thousands");
+  }
+  const bool more_digits = is_digit(rest[0]) && !(rest[0] == '1' && trim(rest.substr(1)).starts_with('/'));
+  if (more_digits || rest[0] == '.' || (rest.size() > 1 && rest[0] == '/' && is_digit(trim(rest.substr(1))[0]))) {
+    throw Refusal(quoted(written) + " is not a single number; write one like 1500, 0.25 or 2e-3");
+  }
+  quantity.unit = parse_unit(rest);
+  return quantity;
+}
+
+double parse_value(std::string_view text, const Unit& expected) {
+  const Quantity quantity = parse_quantity(text);
+  const Unit& unit = quantity.unit ? *quantity.unit : expected;
+  if (unit.dimension != expected.dimension) {
+    throw Refusal(fmt::format("{} is {}, but {} is needed", quoted(trim(text)), kind_of(unit.dimension),
+                              kind_of(expected.dimension)));
+  }
+  const double value = unit.to_si(quantity.number);
+  if (!std::isfinite(value)) throw Refusal(quoted(trim(text)) + " is too large");
+  return value;
+}
+
+std::string format_value(double value, const Unit& unit, int digits) {
+  return fmt::format("{:.{}g}{}{}", unit.from_si(value), digits, unit.name.empty() ? "" : " ", unit.name);
+}
+
+}  // namespace lusine::units
