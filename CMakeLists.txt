@@ -3,6 +3,7 @@ project(lusine VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LUSINE_TESTS "Define the tests" ON)
 option(LUSINE_BENCHMARKS "Define the benchmarks" ON)
+option(LUSINE_SANITIZE "Check for memory errors and undefined behaviour while running" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Parts.cmake)

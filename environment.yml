@@ -2,6 +2,7 @@
 name: lusine
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   # Building
   - cxx-compiler
@@ -32,6 +33,8 @@ dependencies:
   # Pictures
   - cairo
   - expat
+  - fonts-conda-forge
+  - libjpeg-turbo
   - ffmpeg
   # Tests, benchmarks and linters
   - gtest
@@ -42,3 +45,4 @@ dependencies:
   - python
   - ruff
   - mypy
+  - shellcheck

@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# Building, testing and benchmarking.
+
+# Ninja's own choice ignores a container's share of the cores.
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+# The parts that read users' text.
+sanitized_parts=(units syntax io check)
+
+# configure PRESET FOLDER starts afresh if the folder was made for another compiler or has been moved.
+configure() {
+  local preset=$1 cache=$2/CMakeCache.txt
+  if [[ -e $2/build.ninja ]] && grep -qx "CMAKE_CXX_COMPILER:[A-Z]*=$CXX" "$cache" &&
+    grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$(pwd -P)" "$cache"; then
+    return
+  fi
+  cmake --preset "$preset" --fresh --log-level=WARNING
+}
+
+build_targets() {
+  configure default build
+  cmake --build build --target "$@"
+}
+
+# ./lusine compares sources with the stamp. It has the time at which the build began, so an edit made meanwhile counts.
+build_program() {
+  touch build/.building
+  build_targets lusine "$@"
+  mv build/.building build/.built
+}
+
+dev_build() {
+  if (($# == 0)); then
+    exclusively build/.lock build_program
+  else
+    exclusively build/.lock build_targets "$@"
+  fi
+}
+
+run_tests() { ctest --test-dir "$1" --tests-regex "$2" --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --output-on-failure \
+  --timeout 900 --no-tests=error; }
+
+test_with_sanitizers() {
+  local pattern=$1 part parts=()
+  for part in "${sanitized_parts[@]}"; do
+    if [[ -d tests/$part && $part =~ $pattern ]]; then parts+=("$part"); fi
+  done
+  if ((${#parts[@]} == 0)); then return; fi
+  configure sanitize build-sanitize
+  cmake --build build-sanitize --target "${parts[@]/%/_test}"
+  run_tests build-sanitize "^($(IFS='|' && echo "${parts[*]}"))\$"
+}
+
+dev_test() {
+  local pattern=${1:-.}
+  exclusively build/.lock build_program tests
+  # The software Vulkan driver complains without it.
+  export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
+  run_tests build "$pattern"
+  test_with_sanitizers "$pattern"
+}
+
+dev_bench() {
+  local names=("$@") known name failed=()
+  mapfile -t known < <(find bench -mindepth 2 -maxdepth 2 -name run -printf '%h\n' | cut -d/ -f2 | sort)
+  if ((${#names[@]} == 0)); then names=("${known[@]}"); fi
+  for name in "${names[@]}"; do
+    [[ -x bench/$name/run ]] || fail "there is no benchmark '$name'. There are: ${known[*]}"
+  done
+  use_peers
+  # Configured again, since CMake may have looked for the peers before they were there.
+  exclusively build/.lock build_program
+  cmake -B build -DLUSINE_PEERS="$LUSINE_PEERS" --log-level=WARNING
+  dev_build benchmarks
+  for name in "${names[@]}"; do
+    printf '\n== %s\n' "$name"
+    "bench/$name/run" || failed+=("$name")
+  done
+  ((${#failed[@]} == 0)) || fail "these benchmarks failed: ${failed[*]}"
+}
