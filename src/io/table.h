@@ -1,13 +1,18 @@
 // Reading a table from CSV, as people and spreadsheets save it.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/files.h"
 #include "units/unit.h"
 
 namespace lusine::io {
+
+inline constexpr std::size_t table_size_limit = 250 * megabyte;
 
 enum class Cell : std::uint8_t { boolean, integer, unsigned_integer, real, choice, text };
 

@@ -1,0 +1,1 @@
+lusine_part(io USES lusine_units lusine_base)

@@ -1,0 +1,392 @@
+#include "io/table.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "base/errors.h"
+#include "base/spelling.h"
+#include "io/csv.h"
+#include "io/header.h"
+#include "io/numbers.h"
+#include "io/text.h"
+
+namespace lusine::io {
+namespace {
+
+// A spreadsheet saves its flags in its user's language.
+constexpr std::array<std::string_view, 8> true_words = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "vero"};
+constexpr std::array<std::string_view, 7> false_words = {"false", "no", "n", "0", "falsch", "faux", "falso"};
+constexpr std::array<std::string_view, 4> total_words = {"total", "totals", "sum", "grand total"};
+
+template <typename Words>
+bool among(const Words& words, std::string_view text) {
+  return std::ranges::find(words, lower_case(text)) != words.end();
+}
+
+bool is_number(Cell cell) { return cell == Cell::real || cell == Cell::integer || cell == Cell::unsigned_integer; }
+
+units::Unit unit_named(std::string_view text) {
+  if (text == "1" || text == "-") return {};
+  if (text == "%") return {.name = "%", .factor = 0.01};
+  return units::parse_unit(text);
+}
+
+std::string describe_unit(const units::Unit& unit) {
+  return unit.name.empty() ? "a pure number" : fmt::format("in {}", unit.name);
+}
+
+[[noreturn]] void refuse_at(std::string_view name, std::string_view before, std::string_view message) {
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  throw Refusal(fmt::format("{}:{}:{}: error: {}", name, std::ranges::count(before, '\n') + 1,
+                            std::ssize(line) - std::ranges::count_if(line, continues_character) + 1, message));
+}
+
+class TableReader {
+ public:
+  TableReader(std::string_view name, std::string_view text, const std::vector<WantedColumn>& wanted)
+      : name_(name), text_(text), wanted_(wanted) {
+    table_.columns.resize(wanted.size());
+  }
+
+  Table read() && {
+    read_header();
+    refuse_rows_above_header();
+    read_units_row();
+    for_each_row([&](const CsvRecord& row) { learn_decimal_mark(row); });
+    for_each_row([&](const CsvRecord& row) { read_row(row); });
+    return std::move(table_);
+  }
+
+ private:
+  // One for each cell of the header.
+  struct Slot {
+    std::optional<std::size_t> column;  // None under an empty heading.
+    units::Unit unit;
+    bool unit_stated = false;
+  };
+
+  [[noreturn]] void refuse(std::size_t offset, std::string_view message) const {
+    refuse_at(name_, text_.substr(0, offset), message);
+  }
+
+  std::vector<std::string> wanted_names() const {
+    std::vector<std::string> names(wanted_.size());
+    std::ranges::transform(wanted_, names.begin(), &WantedColumn::name);
+    return names;
+  }
+
+  const WantedColumn* column_under(std::size_t cell) const {
+    if (cell >= slots_.size()) return nullptr;
+    const std::optional<std::size_t> column = slots_[cell].column;
+    return column ? &wanted_[*column] : nullptr;
+  }
+
+  bool holds_numbers(std::size_t cell) const {
+    return column_under(cell) != nullptr && is_number(column_under(cell)->cell);
+  }
+
+  void read_header() {
+    const std::optional<Header> header = find_header(text_, wanted_);
+    if (!header) refuse(0, fmt::format("the file is empty; it needs a header: {}", fmt::join(wanted_names(), ",")));
+    header_ = *header;
+    body_ = header_.record.end;
+    refuse_broken_quote(header_.record);
+    for (const CsvCell& cell : header_.record.cells) slots_.push_back(cell.text.empty() ? Slot{} : read_heading(cell));
+    while (!slots_.back().column) slots_.pop_back();
+  }
+
+  Slot read_heading(const CsvCell& cell) {
+    const Heading heading = match_heading(cell.text, wanted_);
+    if (!heading.column) refuse_heading(cell, heading.name);
+    const WantedColumn& column = wanted_[*heading.column];
+    bool& present = table_.columns[*heading.column].present;
+    if (present) refuse(cell.offset, fmt::format("the column '{}' is given twice", column.name));
+    present = true;
+    const bool stated = !heading.unit.empty();
+    return {heading.column, stated ? read_unit(heading.unit, column, cell.offset) : column.unit, stated};
+  }
+
+  [[noreturn]] void refuse_heading(const CsvCell& cell, const std::string& name) const {
+    const std::vector<std::string> names = wanted_names();
+    const std::string all = fmt::format("the columns are {}", fmt::join(names, ", "));
+    if (scan_number(cell.text)) refuse(cell.offset, "a header must name the columns before the first row; " + all);
+    const std::optional<std::string> guess = base::nearest(lower_case(name), names);
+    refuse(cell.offset, fmt::format("there is no column {}; {}", excerpt(name),
+                                    guess ? fmt::format("did you mean '{}'?", *guess) : all));
+  }
+
+  units::Unit read_unit(std::string_view text, const WantedColumn& column, std::size_t offset) const {
+    units::Unit unit;
+    try {
+      unit = unit_named(text);
+    } catch (const Refusal& refusal) {
+      refuse(offset, fmt::format("in the column '{}': {}", column.name, refusal.what()));
+    }
+    if (unit.dimension != column.unit.dimension) {
+      refuse(offset, fmt::format("the column '{}' is {}, so it cannot be {}", column.name, describe_unit(column.unit),
+                                 describe_unit(unit)));
+    }
+    return unit;
+  }
+
+  // Whether each column of numbers, of which there is at least one, has a number in this record.
+  bool looks_like_row(const CsvRecord& record) const {
+    bool any = false;
+    for (std::size_t cell = 0; cell < slots_.size(); ++cell) {
+      if (!holds_numbers(cell)) continue;
+      const auto number = cell < record.cells.size() ? scan_number(record.cells[cell].text) : std::nullopt;
+      if (!number || !(number->rest.empty() || units::find_unit(number->rest))) return false;
+      any = true;
+    }
+    return any;
+  }
+
+  // Sorting a sheet along with its header leaves the header among the rows. They must not be skipped as titles.
+  void refuse_rows_above_header() const {
+    CsvRecord record;
+    for (std::size_t offset = 0; offset < header_.offset; offset = record.end) {
+      read_record(text_, offset, header_.separator, record);
+      if (comment_mark(text_.substr(offset)) == 0 && looks_like_row(record)) {
+        refuse(offset, "this row is above the header; move it below, or start it with # if it is a note");
+      }
+    }
+  }
+
+  // Instruments and textbooks put the units on a line of their own.
+  void read_units_row() {
+    if (body_ >= text_.size() || comment_mark(text_.substr(body_)) > 0) return;
+    CsvRecord record;
+    read_record(text_, body_, header_.separator, record);
+    std::vector<std::pair<std::size_t, std::string_view>> found;
+    for (std::size_t cell = 0; cell < record.cells.size(); ++cell) {
+      std::string_view text = record.cells[cell].text;
+      if (text.empty() || text == "-") continue;
+      if (!holds_numbers(cell) || slots_[cell].unit_stated) return;
+      if (text.starts_with('[') || (text.starts_with('(') && text.ends_with(')'))) {
+        text = text.substr(1, text.size() - 2);
+      }
+      if (!names_a_unit(text)) return;
+      found.emplace_back(cell, text);
+    }
+    for (const auto& [cell, text] : found) {
+      slots_[cell].unit = read_unit(text, *column_under(cell), record.cells[cell].offset);
+    }
+    if (!found.empty()) body_ = record.end;
+  }
+
+  static bool names_a_unit(std::string_view text) {
+    if (scan_number(text) && !text.starts_with("1/")) return false;
+    try {
+      unit_named(text);
+      return true;
+    } catch (const Refusal&) {
+      return false;
+    }
+  }
+
+  void refuse_broken_quote(const CsvRecord& record) const {
+    if (!record.broken_quote) return;
+    refuse(record.cells.back().offset,
+           "this quote is not closed at the end of its cell; write a quote in a cell as \"\"");
+  }
+
+  template <typename Visit>
+  void for_each_row(const Visit& visit) const {
+    CsvRecord record;
+    for (std::size_t offset = body_; offset < text_.size();) {
+      if (comment_mark(text_.substr(offset)) > 0) {
+        offset = pass_comment(offset);
+        continue;
+      }
+      read_record(text_, offset, header_.separator, record);
+      refuse_broken_quote(record);
+      offset = record.end;
+      if (!is_skipped(record)) visit(record);
+    }
+  }
+
+  std::size_t pass_comment(std::size_t offset) const {
+    const std::size_t end = std::min(text_.find('\n', offset), text_.size());
+    CsvRecord record;
+    read_record(text_.substr(0, end), offset, header_.separator, record);
+    const std::string& first = record.cells[0].text;
+    // "#N/A" is a spreadsheet's error, and "#1" or "#ff0000" may be a text.
+    const bool error = first == "#N/A" || first == "#NAME?" || first.starts_with("##") ||
+                       (first.ends_with('!') && first.find(' ') == std::string::npos);
+    const bool text = column_under(0) != nullptr && column_under(0)->cell == Cell::text;
+    const bool bare = slots_.size() == 1 && first.find(' ') == std::string::npos;
+    const bool doubtful = text ? bare || looks_like_row(record) : error && record.cells.size() >= slots_.size();
+    if (doubtful) {
+      refuse(offset, fmt::format("{} may start a comment or be a cell; delete the line, or put the cell in quotes",
+                                 excerpt(first)));
+    }
+    return end + 1;
+  }
+
+  // Blank rows, and the header again where two files were joined. A row of empty texts is written in quotes.
+  bool is_skipped(const CsvRecord& record) const {
+    if (is_blank(record)) {
+      const auto text = [&](const Slot& slot) { return slot.column && wanted_[*slot.column].cell == Cell::text; };
+      return !record.cells[0].quoted || !std::ranges::all_of(slots_, text);
+    }
+    return slots_.size() > 1 &&
+           std::ranges::equal(record.cells, header_.record.cells, {}, &CsvCell::text, &CsvCell::text);
+  }
+
+  // One file has one decimal mark, so the numbers that show it settle those that do not.
+  void learn_decimal_mark(const CsvRecord& row) {
+    for (std::size_t index = 0; index < row.cells.size(); ++index) {
+      const CsvCell& cell = row.cells[index];
+      const auto number = holds_numbers(index) ? scan_number(cell.text) : std::nullopt;
+      if (!number || number->decimal_mark == 0) continue;
+      if (decimal_mark_ == 0) {
+        decimal_mark_ = number->decimal_mark;
+        mark_example_ = cell.text;
+      } else if (decimal_mark_ != number->decimal_mark) {
+        refuse(cell.offset, fmt::format("{} and the earlier {} have different decimal marks; use one throughout",
+                                        excerpt(cell.text), excerpt(mark_example_)));
+      }
+      grouped_ = grouped_ || number->grouped;
+    }
+  }
+
+  char decimal_mark_of(const WrittenNumber& number, const CsvCell& cell) const {
+    const char mark = number.doubtful_mark;
+    if (mark == 0 || mark == decimal_mark_ || grouped_) return decimal_mark_;
+    // Semicolons are the sign of a country where a point separates thousands.
+    if (mark == '.' && decimal_mark_ == 0 && header_.separator != ';') return mark;
+    std::string whole = number.digits;
+    std::erase(whole, mark);
+    refuse(cell.offset, fmt::format("{} is ambiguous: its {} may mark decimals or thousands; write {}0 or {}",
+                                    excerpt(cell.text), mark == '.' ? "point" : "comma", number.digits, whole));
+  }
+
+  void check_length(const CsvRecord& row) const {
+    std::size_t count = row.cells.size();
+    while (count > slots_.size() && row.cells[count - 1].text.empty()) --count;
+    if (count == slots_.size()) return;
+    const bool longer = count > slots_.size();
+    const char* hint = longer && header_.separator == ',' ? "; a number or a text with a comma in it needs quotes" : "";
+    refuse(longer ? row.cells[slots_.size()].offset : row.cells[0].offset,
+           fmt::format("this row has {} cell{}, but the header has {}{}", count, count == 1 ? "" : "s", slots_.size(),
+                       hint));
+  }
+
+  void read_row(const CsvRecord& row) {
+    check_length(row);
+    for (std::size_t index = 0; index < slots_.size(); ++index) {
+      const CsvCell& cell = row.cells[index];
+      const Slot& slot = slots_[index];
+      if (!slot.column) {
+        check_unnamed(cell, index);
+      } else if (wanted_[*slot.column].cell == Cell::text) {
+        refuse_total(row, cell);
+        table_.columns[*slot.column].texts.emplace_back(without_formula_guard(cell.text));
+      } else {
+        table_.columns[*slot.column].numbers.push_back(read_value(cell, wanted_[*slot.column], slot.unit));
+      }
+    }
+    ++table_.rows;
+  }
+
+  // pandas and R number the rows, from 0 and from 1, in a first column that has no heading.
+  void check_unnamed(const CsvCell& cell, std::size_t index) const {
+    const bool numbering = cell.text == std::to_string(table_.rows) || cell.text == std::to_string(table_.rows + 1);
+    if (cell.text.empty() || (index == 0 && numbering)) return;
+    refuse(cell.offset, fmt::format("{} is in a column that has no heading", excerpt(cell.text)));
+  }
+
+  void refuse_total(const CsvRecord& row, const CsvCell& cell) const {
+    if (cell.quoted || table_.rows == 0 || !among(total_words, cell.text)) return;
+    if (text_.find_first_not_of(" \t\n,;", row.end) != std::string_view::npos) return;
+    refuse(cell.offset, fmt::format("the last row looks like a sum of the others; delete it, or put {} in quotes",
+                                    excerpt(cell.text)));
+  }
+
+  double read_value(const CsvCell& cell, const WantedColumn& column, const units::Unit& unit) const {
+    if (trim(cell.text).empty()) refuse(cell.offset, fmt::format("this row has no value for '{}'", column.name));
+    if (column.cell == Cell::choice) return read_choice(cell, column);
+    if (column.cell == Cell::boolean) {
+      if (among(true_words, cell.text)) return 1;
+      if (among(false_words, cell.text)) return 0;
+      refuse_value(cell, column, "true or false");
+    }
+    const double value = read_number(cell, column, unit);
+    if (column.cell == Cell::integer) check_whole<std::int32_t>(value, cell, column);
+    if (column.cell == Cell::unsigned_integer) check_whole<std::uint32_t>(value, cell, column);
+    return value;
+  }
+
+  double read_choice(const CsvCell& cell, const WantedColumn& column) const {
+    auto found = std::ranges::find(column.choices, cell.text);
+    if (found == column.choices.end()) found = std::ranges::find(column.choices, lower_case(cell.text), lower_case);
+    if (found == column.choices.end())
+      refuse_value(cell, column, fmt::format("one of {}", fmt::join(column.choices, ", ")));
+    return static_cast<double>(found - column.choices.begin());
+  }
+
+  double read_number(const CsvCell& cell, const WantedColumn& column, const units::Unit& unit) const {
+    const std::optional<WrittenNumber> number = scan_number(trim(cell.text));
+    const bool unit_follows = number && !number->rest.empty();
+    if (!number || (unit_follows && !starts_unit(number->rest))) refuse_value(cell, column, "a number");
+    const double written = value_of(*number, decimal_mark_of(*number, cell)).value_or(HUGE_VAL);
+    const double value =
+        unit_follows ? read_unit(number->rest, column, cell.offset).to_si(written) : unit.to_si(written);
+    if (!std::isfinite(value)) refuse_value(cell, column, "a number within the range of double precision");
+    return value;
+  }
+
+  // "1/2", "1 1/2" and "3-4" are not numbers with units.
+  static bool starts_unit(std::string_view text) {
+    if (text.starts_with('/') || text.starts_with("1/")) {
+      const std::string_view below = text.substr(text.find('/') + 1);
+      return !below.empty() && !is_digit(below[0]);
+    }
+    return text == "%" || (is_word_byte(text[0]) && !is_digit(text[0]));
+  }
+
+  template <typename Integer>
+  void check_whole(double value, const CsvCell& cell, const WantedColumn& column) const {
+    using Limits = std::numeric_limits<Integer>;
+    if (value == std::floor(value) && value >= Limits::min() && value <= Limits::max()) return;
+    refuse_value(cell, column, fmt::format("a whole number from {} to {}", Limits::min(), Limits::max()));
+  }
+
+  [[noreturn]] void refuse_value(const CsvCell& cell, const WantedColumn& column, std::string_view needed) const {
+    refuse(cell.offset, fmt::format("the column '{}' needs {}, not {}", column.name, needed, excerpt(cell.text)));
+  }
+
+  std::string_view name_;
+  std::string_view text_;
+  const std::vector<WantedColumn>& wanted_;
+  Header header_;
+  std::vector<Slot> slots_;
+  std::size_t body_ = 0;  // The offset of the first row.
+  char decimal_mark_ = 0;
+  std::string mark_example_;
+  bool grouped_ = false;  // Some number certainly has a mark between thousands.
+  Table table_;
+};
+
+}  // namespace
+
+Table read_table(std::string_view name, std::string_view bytes, const std::vector<WantedColumn>& wanted) {
+  if (bytes.size() > table_size_limit) {
+    refuse_at(name, "", fmt::format("the file is larger than the limit of {} MB", table_size_limit / megabyte));
+  }
+  std::string text;
+  try {
+    text = decode_text(bytes);
+  } catch (const Refusal& refusal) {
+    refuse_at(name, "", refusal.what());
+  }
+  return TableReader(name, text, wanted).read();
+}
+
+}  // namespace lusine::io

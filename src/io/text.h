@@ -1,0 +1,35 @@
+// Text as other programs save it: encodings, line ends, and the spaces that cannot be seen.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace lusine::io {
+
+// From UTF-8, UTF-16 or Windows-1252 to UTF-8 with "\n" line ends and no byte-order mark. Throws Refusal, with the
+// cause but no place, if the bytes are not text.
+std::string decode_text(std::string_view bytes);
+
+// The number of bytes in the space, of any width, with which `text` starts; 0 if it starts with none.
+std::size_t leading_space(std::string_view text);
+
+std::string_view trim(std::string_view text);
+
+// Changes only A to Z.
+std::string lower_case(std::string_view text);
+
+constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+
+constexpr bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+// A letter, a digit, or part of any character beyond ASCII.
+constexpr bool is_word_byte(char byte) {
+  return is_digit(byte) || (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
+         static_cast<unsigned char>(byte) >= 0x80U;
+}
+
+// In quotes, on one line, and cut short if it is long: for messages.
+std::string excerpt(std::string_view text);
+
+}  // namespace lusine::io
