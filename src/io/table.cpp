@@ -106,7 +106,7 @@ class TableReader {
     if (!heading.column) refuse_heading(cell, heading.name);
     const WantedColumn& column = wanted_[*heading.column];
     bool& present = table_.columns[*heading.column].present;
-    if (present) refuse(cell.offset, fmt::format("the column '{}' is given twice", column.name));
+    if (present) refuse(cell.offset, fmt::format("the column `{}` is given twice", column.name));
     present = true;
     const bool stated = !heading.unit.empty();
     return {heading.column, stated ? read_unit(heading.unit, column, cell.offset) : column.unit, stated};
@@ -118,7 +118,7 @@ class TableReader {
     if (scan_number(cell.text)) refuse(cell.offset, "a header must name the columns before the first row; " + all);
     const std::optional<std::string> guess = base::nearest(lower_case(name), names);
     refuse(cell.offset, fmt::format("there is no column {}; {}", excerpt(name),
-                                    guess ? fmt::format("did you mean '{}'?", *guess) : all));
+                                    guess ? fmt::format("did you mean `{}`?", *guess) : all));
   }
 
   units::Unit read_unit(std::string_view text, const WantedColumn& column, std::size_t offset) const {
@@ -126,10 +126,10 @@ class TableReader {
     try {
       unit = unit_named(text);
     } catch (const Refusal& refusal) {
-      refuse(offset, fmt::format("in the column '{}': {}", column.name, refusal.what()));
+      refuse(offset, fmt::format("in the column `{}`: {}", column.name, refusal.what()));
     }
     if (unit.dimension != column.unit.dimension) {
-      refuse(offset, fmt::format("the column '{}' is {}, so it cannot be {}", column.name, describe_unit(column.unit),
+      refuse(offset, fmt::format("the column `{}` is {}, so it cannot be {}", column.name, describe_unit(column.unit),
                                  describe_unit(unit)));
     }
     return unit;
@@ -310,7 +310,7 @@ class TableReader {
   }
 
   double read_value(const CsvCell& cell, const WantedColumn& column, const units::Unit& unit) const {
-    if (trim(cell.text).empty()) refuse(cell.offset, fmt::format("this row has no value for '{}'", column.name));
+    if (trim(cell.text).empty()) refuse(cell.offset, fmt::format("this row has no value for `{}`", column.name));
     if (column.cell == Cell::choice) return read_choice(cell, column);
     if (column.cell == Cell::boolean) {
       if (among(true_words, cell.text)) return 1;
@@ -359,7 +359,7 @@ class TableReader {
   }
 
   [[noreturn]] void refuse_value(const CsvCell& cell, const WantedColumn& column, std::string_view needed) const {
-    refuse(cell.offset, fmt::format("the column '{}' needs {}, not {}", column.name, needed, excerpt(cell.text)));
+    refuse(cell.offset, fmt::format("the column `{}` needs {}, not {}", column.name, needed, excerpt(cell.text)));
   }
 
   std::string_view name_;

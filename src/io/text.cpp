@@ -130,12 +130,12 @@ std::string lower_case(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 48;
-  std::string shown = "'";
+  std::string shown = "`";
   for (const char byte : text) {
-    if (shown.size() > longest && !continues_character(byte)) return shown + "…'";
+    if (shown.size() > longest && !continues_character(byte)) return shown + "…`";
     shown += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
   }
-  return shown + "'";
+  return shown + "`";
 }
 
 }  // namespace lusine::io

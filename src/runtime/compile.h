@@ -11,6 +11,11 @@
 
 namespace lusine::runtime {
 
+inline constexpr std::string_view version = LUSINE_VERSION;
+
+// The paths of the programs that are built in under a folder, such as "examples".
+std::vector<std::string> built_in_programs(std::string_view folder);
+
 // The file at `path` or, if there is none, the built-in one of that name, such as "examples/bond.lus". Throws Refusal.
 check::Source load_source(const std::string& path);
 

@@ -31,6 +31,9 @@ struct Options {
   Modules modules = built_in_modules();
 };
 
+// The compiler's options, with the back end's default precision.
+check::Options compiler_options(const Options& options);
+
 // Consecutive samples of a widget that has a ring. Sample k was taken after k * Ring::every steps.
 struct Samples {
   std::int64_t first = 0;
@@ -66,6 +69,8 @@ class Simulation {
   std::string device() const { return engine_->device(); }
   int threads() const { return threads_; }
   double compile_seconds() const { return compile_seconds_; }
+  // Spent by the engine on steps, since the simulation was made.
+  double step_seconds() const { return step_seconds_; }
 
   // Goes back to before `start`, keeping the settings.
   void restart();
@@ -104,10 +109,13 @@ class Simulation {
   ir::Engine& engine();
 
  private:
+  enum class Stage : std::uint8_t { start, step, measure };
+
   void attach(const Options& options);
   void call_native(int native, ir::Engine& engine);
   void measure();
-  void settle(const ir::Outcome& outcome, std::string_view when);
+  void perform(Stage stage, std::int64_t most = 0);
+  std::string moment(Stage stage) const;
   double variable(ir::VariableId variable);
   std::vector<double> read_rows(const ir::Field& field, std::int64_t first, std::int64_t count);
   std::int64_t room_in_rings() const;
@@ -117,6 +125,7 @@ class Simulation {
   Backend backend_;
   int threads_ = 1;
   double compile_seconds_ = 0;
+  double step_seconds_ = 0;
   Modules available_modules_;
   std::map<std::string, std::unique_ptr<Module>, std::less<>> modules_;
   std::unique_ptr<ir::Engine> engine_;

@@ -32,6 +32,12 @@ bool hidden(const ir::Quantity& quantity);
 // "1.5 km", "(1, 2) m", "true", a choice's name or a text.
 std::string show(const ir::Program& program, const ir::Format& format, std::span<const double> values, int digits = 6);
 
+// The SI unit, spelt as the program wrote it if that is one: a torque in N*m is not in J.
+std::string si_unit_name(const units::Unit& unit);
+
+// The unit for a difference of two values: K for degC.
+units::Unit difference_unit(const units::Unit& unit);
+
 // Of vectors, the component that is furthest from what was expected.
 struct Check {
   std::string panel;

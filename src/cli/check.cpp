@@ -1,0 +1,67 @@
+// `lusine check`: compiles a program without running it.
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "base/errors.h"
+#include "cli/options.h"
+#include "cpu/cpu.h"
+#include "gpu/gpu.h"
+#include "ir/print.h"
+#include "runtime/compile.h"
+#include "runtime/json.h"
+
+namespace lusine::cli {
+namespace {
+
+struct CheckOptions : SharedOptions {
+  std::optional<std::string> emit;
+};
+
+std::shared_ptr<const ir::Program> compile(const CheckOptions& options) {
+  runtime::Options how = options.simulation();
+  if (options.emit == "wgsl" || options.emit == "plan") how.backend = runtime::Backend::gpu;
+  return runtime::compile(runtime::load_source(options.file), runtime::compiler_options(how));
+}
+
+int check_for_editor(const CheckOptions& options) {
+  if (options.emit) throw Refusal("--json and --emit both print to standard output; choose one");
+  try {
+    compile(options);
+    fmt::print("{}", runtime::diagnostics_json({}, {}));
+    return done;
+  } catch (const syntax::ProgramRefusal& refusal) {
+    fmt::print("{}", runtime::diagnostics_json(refusal.sources, refusal.diagnostics));
+  } catch (const Refusal& refusal) {
+    fmt::print("{}", runtime::diagnostics_json({}, std::vector<syntax::Diagnostic>{{.message = refusal.what()}}));
+  }
+  return refused;
+}
+
+std::string emitted(const ir::Program& program, const std::string& form) {
+  if (form == "ir") return ir::print(program);
+  if (form == "llvm") return cpu::emit_llvm(program);
+  return form == "wgsl" ? gpu::emit_wgsl(program) : gpu::plan_json(program) + "\n";
+}
+
+int check_program(const CheckOptions& options) {
+  if (options.json) return check_for_editor(options);
+  const std::shared_ptr<const ir::Program> program = compile(options);
+  fmt::print("{}", options.emit ? emitted(*program, *options.emit) : options.file + ": no errors\n");
+  return done;
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto options = std::make_shared<CheckOptions>();
+  Command command{.name = "check", .summary = "Compile a program without running it"};
+  command.add(options->program_options());
+  command.add({options->precision_option(),
+               {"--emit", "", "Print what the compiler makes of it", &options->emit, {"ir", "llvm", "wgsl", "plan"}},
+               options->json_option()});
+  command.run = [options] { return check_program(*options); };
+  return command;
+}
+
+}  // namespace lusine::cli

@@ -1,0 +1,42 @@
+// `lusine examples`: lists the programs that are built in.
+#include <fmt/format.h>
+
+#include "base/embedded.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "io/text.h"
+#include "runtime/compile.h"
+
+namespace lusine::cli {
+namespace {
+
+// The first sentence of the comment with which a program opens.
+std::string summary_of(std::string_view text) {
+  std::string comment;
+  while (text.starts_with("//")) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    comment += std::string(io::trim(line.substr(2))) + " ";
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return std::string(io::trim(std::string_view(comment).substr(0, comment.find(". "))));
+}
+
+int list_programs() {
+  for (const std::string_view folder : {"examples", "proofs"}) {
+    std::vector<Row> rows;
+    for (const std::string& path : runtime::built_in_programs(folder)) {
+      rows.push_back({{path}, {summary_of(base::embedded(path).value()), Style::faint}});
+    }
+    fmt::print("{}\n{}\n", styled(folder, Style::strong), columns(rows));
+  }
+  fmt::print("Each runs by that name from any folder. `lusine new mine.lus --from bond` copies one.\n");
+  return done;
+}
+
+}  // namespace
+
+Command examples_command() {
+  return {.name = "examples", .summary = "List the examples and proofs that are built in", .run = list_programs};
+}
+
+}  // namespace lusine::cli

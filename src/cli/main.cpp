@@ -1,0 +1,40 @@
+// The program `lusine`: its commands, and how each way of ending becomes an exit status.
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <string_view>
+
+#include "base/errors.h"
+#include "cli/command.h"
+
+namespace {
+
+// A message that has a place already says "error:" after it.
+int complain(std::string_view message, int status) {
+  const bool labelled = message.substr(0, message.find('\n')).find("error: ") != std::string_view::npos;
+  std::fprintf(stderr, "%s%.*s\n", labelled ? "" : "error: ", static_cast<int>(message.size()), message.data());
+  return status;
+}
+
+}  // namespace
+
+int main(int argument_count, char** arguments) {
+  using namespace lusine::cli;
+  // A limit on the size of files is then an error of the write, which is reported and leaves nothing behind.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const std::vector<Command> commands = {
+        run_command(), check_command(), verify_command(), examples_command(), new_command(),
+    };
+    const int status = dispatch(commands, argument_count, arguments);
+    if (std::fflush(stdout) != 0) return complain("cannot write to standard output", failed);
+    return status;
+  } catch (const lusine::Refusal& refusal) {
+    return complain(refusal.what(), refused);
+  } catch (const std::bad_alloc&) {
+    return complain("there is not enough memory", failed);
+  } catch (const std::exception& failure) {
+    return complain(failure.what(), failed);
+  }
+}

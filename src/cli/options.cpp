@@ -1,0 +1,76 @@
+#include "cli/options.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "base/errors.h"
+#include "io/text.h"
+#include "runtime/compile.h"
+#include "runtime/run.h"
+
+namespace lusine::cli {
+namespace {
+
+// Every whole number up to this is exact in a double.
+constexpr std::int64_t most_steps = 9'000'000'000'000'000;
+constexpr std::int64_t most_threads = 1024;
+
+}  // namespace
+
+std::vector<Option> SharedOptions::program_options() {
+  return {{"FILE", "", "A program, on disk or built in (examples/bond.lus)", &file},
+          {"--set", "NAME=VALUE", "Change a setting, in any unit of its dimension: 'stiffness=30 N/m'", &set}};
+}
+
+Option SharedOptions::precision_option() {
+  return {"--precision", "", "Default: the program's, or double on the CPU", &precision, {"single", "double"}};
+}
+
+std::vector<Option> SharedOptions::device_options() {
+  return {{"--backend", "", "Default: cpu", &backend, {"cpu", "gpu"}},
+          precision_option(),
+          {"--threads", "N", "Default: every core that the process may use", &threads}};
+}
+
+std::vector<Option> SharedOptions::length_options() {
+  return {{"--steps", "N", "At most N steps. Default: until the program stops, or 1000 if it never does", &steps},
+          {"--until", "CONDITION", "Stop after the first step at which it holds: 'body.time >= 5 s'", &until}};
+}
+
+Option SharedOptions::json_option() { return {"--json", "", "Print one JSON object, and nothing else", &json}; }
+
+runtime::Options SharedOptions::simulation() const {
+  runtime::Options options;
+  for (const std::string& one : set) options.compiler.overrides.push_back(runtime::parse_override(one));
+  if (precision) options.compiler.precision = precision == "single" ? ir::Precision::single : ir::Precision::double_;
+  if (until && io::trim(*until).empty()) throw Refusal("--until needs a condition, such as 'time >= 5 s'");
+  options.compiler.until = until.value_or("");
+  if (backend == "gpu") options.backend = runtime::Backend::gpu;
+  if (threads) options.threads = static_cast<int>(parse_count("--threads", *threads, 1, most_threads));
+  return options;
+}
+
+std::optional<std::int64_t> SharedOptions::step_limit(const ir::Program& program) const {
+  if (steps) return parse_count("--steps", *steps, 0, most_steps);
+  return runtime::default_steps(program, until.has_value());
+}
+
+std::int64_t parse_count(const std::string& option, const std::string& text, std::int64_t least, std::int64_t most) {
+  std::string digits(io::trim(text));
+  std::erase(digits, '_');
+  double value = 0;
+  const char* const end = digits.data() + digits.size();
+  const std::from_chars_result result = std::from_chars(digits.data(), end, value);
+  // "1.000" is a thousand in much of the world.
+  const bool doubtful = digits.find('.') != std::string::npos && digits.find_first_of("eE") == std::string::npos;
+  const bool whole = result.ec == std::errc{} && result.ptr == end && value == std::floor(value) && !doubtful;
+  if (!whole || value < static_cast<double>(least) || value > static_cast<double>(most)) {
+    throw Refusal(fmt::format("{} needs a whole number from {} to {:g}, not {}", option, least,
+                              static_cast<double>(most), io::excerpt(text)));
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+}  // namespace lusine::cli

@@ -1,0 +1,20 @@
+// A long run as someone at a terminal meets it: a line of progress, and Ctrl-C.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "runtime/run.h"
+
+namespace lusine::cli {
+
+// From now on the first SIGINT or SIGTERM is only noted, and a second ends the process at once.
+void defer_interruption();
+
+// The status with which a shell would report the signal that was noted, if there was one.
+std::optional<int> interrupted_status();
+
+// As runtime::run, with progress if standard error is a terminal. It defers interruption, and stops if there is one.
+runtime::Run run_with_progress(runtime::Simulation& simulation, std::optional<std::int64_t> limit);
+
+}  // namespace lusine::cli

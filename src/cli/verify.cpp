@@ -1,0 +1,76 @@
+// `lusine verify`: runs the proofs' trials, and sets what was measured beside what theory expects.
+#include "runtime/verify.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/options.h"
+#include "cli/report.h"
+#include "runtime/json.h"
+
+namespace lusine::cli {
+namespace {
+
+struct VerifyOptions : SharedOptions {
+  std::vector<std::string> names;
+  bool quick = false;
+};
+
+void add_trial(std::vector<Row>& rows, const runtime::Trial& trial) {
+  Cell set{trial.set.empty() ? "(as written)" : trial.set};
+  if (trial.checks.empty()) {
+    rows.push_back({set, {trial.failure.empty() ? "FAIL: it has no checks" : "FAIL: it did not finish", Style::bad}});
+  }
+  for (const runtime::Check& check : trial.checks) {
+    const CheckText text = describe(check);
+    rows.push_back(
+        {set, {check.label}, {text.expected}, {text.measured}, {text.error}, {text.tolerance}, text.verdict});
+    set.text.clear();
+  }
+}
+
+void print_proof(const runtime::Proof& proof) {
+  std::vector<Row> rows(1);
+  for (const char* heading : {"trial", "quantity", "expected", "measured", "error", "allowed", "result"}) {
+    rows[0].push_back({heading, Style::faint});
+  }
+  for (const runtime::Trial& trial : proof.trials) add_trial(rows, trial);
+  fmt::print("{}\n", columns(rows));
+  std::fflush(stdout);
+  for (const runtime::Trial& trial : proof.trials) {
+    if (!trial.failure.empty()) fmt::print(stderr, "{} with `{}`:\n{}\n\n", proof.name, trial.set, trial.failure);
+  }
+}
+
+int verify(const VerifyOptions& options) {
+  const runtime::VerifyOptions how{.simulation = options.simulation(), .quick = options.quick};
+  std::vector<runtime::Proof> proofs;
+  std::int64_t total = 0;
+  std::int64_t failing = 0;
+  for (const check::Source& source : runtime::find_proofs(options.names)) {
+    if (!options.json) fmt::print("{}\n", styled(source.path, Style::strong));
+    const runtime::Proof& proof = proofs.emplace_back(runtime::verify(source, how));
+    if (!options.json) print_proof(proof);
+    total += std::ssize(proof.trials);
+    failing += std::ranges::count(proof.trials, false, &runtime::Trial::pass);
+  }
+  fmt::print("{}", options.json ? runtime::proofs_json(proofs) : tally(failing, total, "trial"));
+  return failing == 0 ? done : check_failed;
+}
+
+}  // namespace
+
+Command verify_command() {
+  const auto options = std::make_shared<VerifyOptions>();
+  Command command{.name = "verify", .summary = "Run the proofs, and print expected, measured and error"};
+  command.add({{"NAME", "", "Built-in proofs, or paths. Default: every built-in proof", &options->names},
+               {"--quick", "", "Only the quick trials of each proof", &options->quick}});
+  command.add(options->device_options());
+  command.add({options->json_option()});
+  command.run = [options] { return verify(*options); };
+  return command;
+}
+
+}  // namespace lusine::cli

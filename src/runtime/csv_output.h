@@ -1,0 +1,48 @@
+// A run's series, profiles and collections as CSV, in SI with all digits, in the form that input tables read.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/output_folder.h"
+#include "runtime/simulation.h"
+
+namespace lusine::runtime {
+
+// Make it before the run, and keep it until the last step: it adds its files to the folder at once, and writes series
+// as they are sampled.
+class CsvOutput {
+ public:
+  CsvOutput(Simulation& simulation, OutputFolder& folder);
+  CsvOutput(const CsvOutput&) = delete;
+  CsvOutput& operator=(const CsvOutput&) = delete;
+
+  // Writes the collections and profiles as they are now.
+  void finish();
+
+ private:
+  struct Series {
+    OutputFile* file = nullptr;
+    std::vector<std::string> properties;
+  };
+
+  struct Rows {
+    OutputFile* file = nullptr;
+    const ir::Collection* collection = nullptr;
+    int axes = 0;  // Of the cells' locations, which come first.
+    std::vector<ir::Field> fields;
+  };
+
+  void add_collection(const ir::Collection& collection, OutputFolder& folder);
+  void add_profile(const ir::Widget& widget, OutputFolder& folder);
+  void add_series(std::size_t index, OutputFolder& folder);
+  void write_samples(std::size_t index, const Samples& samples);
+  void write_rows(const Rows& rows);
+
+  Simulation& simulation_;
+  std::map<std::size_t, Series> series_;  // By widget.
+  std::vector<Rows> tables_;
+};
+
+}  // namespace lusine::runtime

@@ -1,0 +1,123 @@
+#include "runtime/json.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "runtime/widgets.h"
+
+namespace lusine::runtime {
+namespace {
+
+// It writes a number that is not finite as null.
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+Json component_json(const ir::Program& program, ir::Format format, double value) {
+  switch (format.kind) {
+    case ir::Kind::boolean: return value != 0;
+    case ir::Kind::integer:
+    case ir::Kind::unsigned_integer: return static_cast<std::int64_t>(value);
+    case ir::Kind::real: return value;
+    case ir::Kind::enumeration:
+    case ir::Kind::text: break;
+  }
+  format.shape.clear();
+  return show(program, format, {&value, 1});
+}
+
+Json value_json(const ir::Program& program, const ir::Format& format, std::span<const double> values,
+                std::size_t axis = 0) {
+  if (axis == format.shape.size()) return component_json(program, format, values[0]);
+  const std::size_t stride = values.size() / format.shape[axis];
+  Json list = Json::array();
+  for (std::size_t first = 0; first < values.size(); first += stride) {
+    list.push_back(value_json(program, format, values.subspan(first, stride), axis + 1));
+  }
+  return list;
+}
+
+Json checks_json(std::span<const Check> checks) {
+  Json list = Json::array();
+  for (const Check& check : checks) {
+    list.push_back({{"label", check.label},
+                    {"measured", check.measured},
+                    {"expected", check.expected},
+                    {"error", check.error()},
+                    {"tolerance", check.tolerance},
+                    {"unit", si_unit_name(check.unit)},
+                    {"pass", check.pass}});
+  }
+  return list;
+}
+
+Json trial_json(const Trial& trial) {
+  Json json = {{"set", trial.set},
+               {"pass", trial.pass()},
+               {"steps", trial.steps},
+               {"seconds", trial.seconds},
+               {"checks", checks_json(trial.checks)}};
+  if (!trial.failure.empty()) json["failure"] = trial.failure;
+  return json;
+}
+
+Json message_json(const syntax::Sources& sources, syntax::Place place, const std::string& message) {
+  if (place.file < 0) return {{"message", message}};
+  const syntax::Position begin = syntax::position(sources, place);
+  const syntax::Position end = syntax::position(sources, {place.file, place.end, place.end});
+  return {{"message", message},   {"file", sources[place.file].name}, {"line", begin.line}, {"column", begin.column},
+          {"end_line", end.line}, {"end_column", end.column}};
+}
+
+}  // namespace
+
+std::string run_json(Simulation& simulation, const Run& run, std::span<const check::Override> overrides) {
+  const ir::Program& program = simulation.program();
+  Json set = Json::object();
+  for (const check::Override& one : overrides) set[one.name] = one.text;
+  Json values = Json::object();
+  Json units = Json::object();
+  for (const ir::Quantity& quantity : program.interface.quantities) {
+    if (hidden(quantity)) continue;
+    values[quantity.name] = value_json(program, quantity.format, simulation.read(quantity));
+    if (const std::string unit = si_unit_name(quantity.format.unit); !unit.empty()) units[quantity.name] = unit;
+  }
+  return dump({{"program", program.interface.name},
+               {"file", program.sources ? program.sources->front().name : ""},
+               {"set", set},
+               {"backend", name(simulation.backend())},
+               {"device", simulation.device()},
+               {"precision", name(program.precision)},
+               {"threads", simulation.threads()},
+               {"steps", simulation.steps()},
+               {"interrupted", run.interrupted},
+               {"values", values},
+               {"units", units},
+               {"checks", checks_json(read_checks(simulation))},
+               {"seconds", {{"compile", simulation.compile_seconds()}, {"run", run.seconds}}}});
+}
+
+std::string proofs_json(std::span<const Proof> proofs) {
+  Json list = Json::array();
+  for (const Proof& proof : proofs) {
+    Json trials = Json::array();
+    for (const Trial& trial : proof.trials) trials.push_back(trial_json(trial));
+    list.push_back({{"name", proof.name}, {"file", proof.source.path}, {"pass", proof.pass()}, {"trials", trials}});
+  }
+  return dump({{"pass", std::ranges::all_of(proofs, &Proof::pass)}, {"proofs", list}});
+}
+
+std::string diagnostics_json(const syntax::Sources& sources, std::span<const syntax::Diagnostic> diagnostics) {
+  Json list = Json::array();
+  for (const syntax::Diagnostic& diagnostic : diagnostics) {
+    Json json = message_json(sources, diagnostic.place, diagnostic.message);
+    if (!diagnostic.help.empty()) json["help"] = diagnostic.help;
+    for (const syntax::Note& note : diagnostic.notes) {
+      json["notes"].push_back(message_json(sources, note.place, note.message));
+    }
+    list.push_back(json);
+  }
+  return dump({{"ok", diagnostics.empty()}, {"diagnostics", list}});
+}
+
+}  // namespace lusine::runtime

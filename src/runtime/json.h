@@ -1,0 +1,21 @@
+// What commands answer in JSON: each is one object. docs/commands.md gives the keys.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "runtime/run.h"
+#include "runtime/simulation.h"
+#include "runtime/verify.h"
+#include "syntax/source.h"
+
+namespace lusine::runtime {
+
+std::string run_json(Simulation& simulation, const Run& run, std::span<const check::Override> overrides = {});
+
+std::string proofs_json(std::span<const Proof> proofs);
+
+// With no diagnostics, it says that the program is sound.
+std::string diagnostics_json(const syntax::Sources& sources, std::span<const syntax::Diagnostic> diagnostics);
+
+}  // namespace lusine::runtime
