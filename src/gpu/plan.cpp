@@ -1,0 +1,109 @@
+#include "gpu/plan.h"
+
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+
+#include "base/errors.h"
+#include "gpu/dispatches.h"
+#include "gpu/layout.h"
+#include "gpu/schedule.h"
+#include "gpu/values.h"
+
+namespace lusine::gpu {
+namespace {
+
+void describe_state(const ir::Program& program, const Layout& layout, const Unused& unused, Plan& plan) {
+  plan.state.resize(first_variable_word);
+  for (const ir::Variable& variable : program.variables) {
+    plan.variables.push_back(variable.type);
+    plan.state.push_back(to_word(variable.type, variable.initial));
+  }
+  plan.first_place_word = first_variable_word + static_cast<Word>(unused.variable);
+  plan.state.resize(plan.first_place_word);
+  plan.state.insert(plan.state.end(), layout.places.begin(), layout.places.end());
+
+  // A launch is x, y and z, and controllers set x alone.
+  plan.fills.push_back({launch_buffer, 0, std::vector<Word>(std::max(unused.launch, 3), 1)});
+  plan.buffers = {static_cast<Word>(plan.state.size()), static_cast<Word>(plan.fills.back().words.size())};
+  plan.buffers.insert(plan.buffers.end(), layout.heaps.begin(), layout.heaps.end());
+  for (std::size_t i = 0; i < program.columns.size(); ++i) {
+    const ir::Column& column = program.columns[i];
+    plan.columns.push_back({column.type, static_cast<Word>(ir::rows(column.extent))});
+    if (column.initial.empty() || plan.columns.back().rows == 0) continue;
+    Fill fill{layout.places[i] & place_buffer_mask, layout.places[i] & ~place_buffer_mask};
+    for (const double value : column.initial) fill.words.push_back(to_word(column.type, value));
+    plan.fills.push_back(std::move(fill));
+  }
+}
+
+using ShaderNumbers = std::unordered_map<std::string, std::size_t>;
+
+Stage write_stage(const Schedule& schedule, const Layout& layout, ShaderNumbers& numbers, Plan& plan) {
+  const Values values = describe_values(schedule, static_cast<Word>(plan.state.size()));
+  plan.buffers[state_buffer] = std::max(plan.buffers[state_buffer], values.end + schedule.partials);
+  const Context context{plan, layout, values};
+  const auto dispatch = [&](const Shader& shader, Word workgroups, std::int32_t launch) {
+    const auto [entry, fresh] = numbers.emplace(shader.text(), plan.shaders.size());
+    if (fresh) plan.shaders.push_back(entry->first);
+    std::vector<Word> arguments = shader.arguments();
+    arguments.resize((arguments.size() + 3) / 4 * 4);
+    return Dispatch{entry->second, std::move(arguments), shader.buffers(), workgroups, launch};
+  };
+
+  Stage stage{.loops = schedule.loops};
+  for (int i = 0; i < std::ssize(schedule.pieces); ++i) {
+    const Piece& piece = schedule.pieces[i];
+    if (!piece.resumes) continue;
+    Node& node = stage.nodes.emplace_back();
+    for (const Kernel& kernel : piece.kernels) {
+      node.push_back(dispatch(kernel_shader(context, kernel, piece.node), kernel.workgroups, kernel.launch));
+    }
+    node.push_back(dispatch(controller_shader(context, schedule, i), 1, -1));
+  }
+  return stage;
+}
+
+}  // namespace
+
+void require_supported(const ir::Program& program) {
+  if (program.precision != ir::Precision::single) {
+    throw Refusal("the GPU has no double precision: use --precision single, or --backend cpu");
+  }
+  if (!program.natives.empty()) {
+    throw Refusal(fmt::format("'{}' is a native module, which runs only on the CPU: use --backend cpu",
+                              program.natives.front().name));
+  }
+}
+
+Plan make_plan(const ir::Program& program, const Limits& limits) {
+  require_supported(program);
+  const Layout layout = lay_out(program, limits);
+
+  Unused unused{.value = program.value_count, .variable = static_cast<std::int32_t>(program.variables.size())};
+  const auto remaining = static_cast<ir::VariableId>(unused.variable++);
+  const Schedule start = schedule_once(program.start, unused);
+  const Schedule step = schedule_steps(program.step, remaining, program.stop, unused);
+  const Schedule measure = schedule_once(program.measure, unused);
+
+  Plan plan{.stop_word = variable_word(program.stop), .remaining_word = variable_word(remaining)};
+  describe_state(program, layout, unused, plan);
+  ShaderNumbers numbers;
+  plan.start = write_stage(start, layout, numbers, plan);
+  plan.step = write_stage(step, layout, numbers, plan);
+  plan.measure = write_stage(measure, layout, numbers, plan);
+  return plan;
+}
+
+Word to_word(ir::Type type, double value) {
+  if (type == ir::Type::real) return std::bit_cast<Word>(static_cast<float>(value));
+  return static_cast<Word>(static_cast<std::int64_t>(ir::fold(ir::Op::convert, type, ir::Type::real, {&value, 1})));
+}
+
+double from_word(ir::Type type, Word word) {
+  if (type == ir::Type::real) return std::bit_cast<float>(word);
+  if (type == ir::Type::integer) return static_cast<std::int32_t>(word);
+  return word;
+}
+
+}  // namespace lusine::gpu

@@ -1,0 +1,63 @@
+#include <nlohmann/json.hpp>
+
+#include "gpu/functions.h"
+#include "gpu/gpu.h"
+#include "gpu/plan.h"
+
+namespace lusine::gpu {
+namespace {
+
+using nlohmann::json;
+
+constexpr int format = 1;
+
+json describe(ir::Type type) {
+  constexpr const char* names[] = {"boolean", "integer", "unsigned_integer", "real"};
+  return names[ir::at(type)];
+}
+
+json describe(const PlannedColumn& column) { return {{"type", describe(column.type)}, {"rows", column.rows}}; }
+
+json describe(const Fill& fill) { return {{"buffer", fill.buffer}, {"offset", fill.offset}, {"words", fill.words}}; }
+
+json describe(const Loop& loop) { return {{"first", loop.first}, {"last", loop.last}, {"word", loop.word}}; }
+
+json describe(const Dispatch& dispatch) {
+  return {{"shader", dispatch.shader},
+          {"arguments", dispatch.arguments},
+          {"buffers", dispatch.buffers},
+          {"workgroups", dispatch.workgroups},
+          {"launch", dispatch.launch < 0 ? json() : json(dispatch.launch)}};
+}
+
+template <typename Item>
+json describe(const std::vector<Item>& items) {
+  json list = json::array();
+  for (const Item& item : items) list.push_back(describe(item));
+  return list;
+}
+
+json describe(const Stage& stage) { return {{"nodes", describe(stage.nodes)}, {"loops", describe(stage.loops)}}; }
+
+}  // namespace
+
+std::string plan_json(const ir::Program& program) {
+  const Plan plan = make_plan(program, {});
+  const json whole{{"format", format},
+                   {"buffers", plan.buffers},
+                   {"state", plan.state},
+                   {"fills", describe(plan.fills)},
+                   {"variables", describe(plan.variables)},
+                   {"columns", describe(plan.columns)},
+                   {"stopWord", plan.stop_word},
+                   {"remainingWord", plan.remaining_word},
+                   {"firstPlaceWord", plan.first_place_word},
+                   {"probe", probe_shader()},
+                   {"shaders", plan.shaders},
+                   {"start", describe(plan.start)},
+                   {"step", describe(plan.step)},
+                   {"measure", describe(plan.measure)}};
+  return whole.dump();
+}
+
+}  // namespace lusine::gpu

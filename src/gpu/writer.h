@@ -1,0 +1,98 @@
+// Writes the IR's instructions into a shader.
+//
+// In a controller every lane runs the uniform code, on copies of its own that stay equal, and the lanes share out the
+// rows of small kernels.
+#pragma once
+
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "gpu/layout.h"
+#include "gpu/schedule.h"
+#include "gpu/shader.h"
+#include "gpu/values.h"
+
+namespace lusine::gpu {
+
+// What the shaders of one stage have in common.
+struct Context {
+  const Plan& plan;
+  const Layout& layout;
+  const Values& values;
+};
+
+// One lane's share of a reduction.
+struct Accumulator {
+  std::string name;
+  ir::Type type = ir::Type::real;
+  Reduction reduction;
+};
+
+class Writer {
+ public:
+  // `code` is everything that will be written.
+  Writer(Shader& shader, const Context& context, const std::vector<const ir::Block*>& code);
+
+  void write(const ir::Block& block);
+  std::string value(ir::ValueId id);
+
+  // Runs a kernel on the row `first` of its range, and on every `stride`th after it.
+  void write_rows(const ir::Instruction& kernel, const std::string& first, Word stride,
+                  const std::vector<Accumulator>& accumulators);
+
+  std::vector<Accumulator> declare(const std::vector<Reduction>& reductions);
+  void accumulate(const Accumulator& accumulator, const std::string& share);
+  // Leaves in each accumulator the result over all lanes: in every lane, or else in the first alone.
+  void combine_lanes(const std::vector<Accumulator>& accumulators, bool in_every_lane);
+  // Combines the lanes, and then the results with the locals.
+  void deliver(const std::vector<Accumulator>& accumulators);
+
+  bool may_fault() const { return may_fault_; }
+  bool has_barrier(const ir::Block& block) const;
+  // A condition under which barriers may stand.
+  std::string agreed(const std::string& condition) const;
+
+ private:
+  void write(const ir::Instruction& instruction);
+  void write_pure(const ir::Instruction& instruction);
+  void write_reduce(const ir::Instruction& instruction);
+  void write_store(const ir::Instruction& instruction);
+  void write_scatter(const ir::Instruction& instruction);
+  void write_swap(const ir::Instruction& instruction);
+  void write_atomic_add(const ir::Instruction& instruction);
+  void write_if(const ir::Instruction& instruction);
+  void write_while(const ir::Instruction& instruction);
+  void write_for(const ir::Instruction& instruction);
+  void write_small_kernel(const ir::Instruction& kernel);
+
+  void define(const ir::Instruction& instruction, const std::string& expression);
+  std::string local(ir::ValueId id);
+  void check(ir::FaultId fault, const std::string& holds, const std::vector<ir::ValueId>& values);
+  void check_finite(const ir::Instruction& instruction);
+  std::string unless_faulted(const std::string& condition) const;
+
+  bool has_barrier(const ir::Instruction& instruction) const;
+  void barrier();
+
+  std::string neighbour(const ir::Instruction& read) const;
+  std::string inside(const ir::Offset& offset) const;
+  std::string place(ir::ColumnId column);
+  template <typename Use>
+  void access(ir::ColumnId column, const std::string& position, const Use& use);
+  void load(const ir::Instruction& instruction, const std::string& position);
+  void store(ir::ColumnId column, const std::string& position, ir::ValueId stored);
+
+  Shader& shader_;
+  const Context& context_;
+  bool may_fault_ = false;
+  std::set<std::size_t> watched_;  // Families that lanes other than the first read or write.
+  bool settled_ = false;           // Nothing has touched a column since the last barrier.
+  std::unordered_map<ir::ValueId, std::string> names_;
+  std::unordered_map<ir::ColumnId, std::string> offsets_;
+  const ir::Instruction* kernel_ = nullptr;
+  std::vector<Accumulator> accumulators_;
+};
+
+}  // namespace lusine::gpu
