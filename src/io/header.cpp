@@ -89,7 +89,7 @@ std::optional<Score> score(const Header& header, bool comment, const std::vector
 Heading match_heading(std::string_view text, const std::vector<WantedColumn>& wanted) {
   text = trim(without_formula_guard(text));
   if (const auto column = find_exactly(text, wanted)) return {.column = column, .name = std::string(text)};
-  Heading heading = split_unit(text);
+  Heading heading = split_unit(narrow(text));
   heading.column = find_exactly(heading.name, wanted);
   if (!heading.column) heading.column = find_loosely(heading.name, wanted);
   return heading;

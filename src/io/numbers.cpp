@@ -92,6 +92,8 @@ bool classify_marks(std::string_view digits, WrittenNumber& number) {
 }  // namespace
 
 std::optional<WrittenNumber> scan_number(std::string_view text) {
+  const std::string plain = narrow(trim(text));
+  text = plain;
   take(text, {"'"});  // What a spreadsheet puts before a number that it holds as text.
   WrittenNumber number;
   const std::string sign = take_sign(text);

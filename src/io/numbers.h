@@ -10,7 +10,7 @@ namespace lusine::io {
 struct WrittenNumber {
   std::string digits;    // With its sign, points and commas.
   std::string exponent;  // "e-3", or empty.
-  std::string_view rest;
+  std::string rest;
   char decimal_mark = 0;   // '.' or ',' if this number alone shows which is meant, and else 0.
   char doubtful_mark = 0;  // The mark in "1,234" or "1.234", which may be either.
   bool grouped = false;    // It certainly has a point or a comma between thousands.

@@ -37,6 +37,36 @@ units::Unit unit_named(std::string_view text) {
   return units::parse_unit(text);
 }
 
+std::optional<units::Unit> find_whole_unit(std::string_view text) {
+  try {
+    return unit_named(text);
+  } catch (const Refusal&) {
+    return std::nullopt;
+  }
+}
+
+// What "KG" means in a column of masses. Nothing unless every spelling of that dimension is one unit: "MM" may be two.
+std::optional<units::Unit> unit_in_any_case(std::string_view text, const units::Dimension& dimension) {
+  constexpr std::size_t most_letters = 8;
+  std::string spelling = lower_case(text);
+  std::vector<std::size_t> letters;
+  for (std::size_t at = 0; at < spelling.size(); ++at) {
+    if (spelling[at] >= 'a' && spelling[at] <= 'z') letters.push_back(at);
+  }
+  std::optional<units::Unit> found;
+  for (unsigned capitals = 0; letters.size() <= most_letters && capitals < 1U << letters.size(); ++capitals) {
+    spelling = lower_case(text);
+    for (std::size_t bit = 0; bit < letters.size(); ++bit) {
+      if ((capitals >> bit & 1U) != 0) spelling[letters[bit]] += 'A' - 'a';
+    }
+    const std::optional<units::Unit> unit = find_whole_unit(spelling);
+    if (!unit || unit->dimension != dimension) continue;
+    if (found && found->factor != unit->factor) return std::nullopt;
+    found = unit;
+  }
+  return found;
+}
+
 std::string describe_unit(const units::Unit& unit) {
   return unit.name.empty() ? "a pure number" : fmt::format("in {}", unit.name);
 }
@@ -109,7 +139,7 @@ class TableReader {
     if (present) refuse(cell.offset, fmt::format("the column `{}` is given twice", column.name));
     present = true;
     const bool stated = !heading.unit.empty();
-    return {heading.column, stated ? read_unit(heading.unit, column, cell.offset) : column.unit, stated};
+    return {heading.column, stated ? heading_unit(heading.unit, column, cell.offset) : column.unit, stated};
   }
 
   [[noreturn]] void refuse_heading(const CsvCell& cell, const std::string& name) const {
@@ -119,6 +149,11 @@ class TableReader {
     const std::optional<std::string> guess = base::nearest(lower_case(name), names);
     refuse(cell.offset, fmt::format("there is no column {}; {}", excerpt(name),
                                     guess ? fmt::format("did you mean `{}`?", *guess) : all));
+  }
+
+  units::Unit heading_unit(std::string_view text, const WantedColumn& column, std::size_t offset) const {
+    const auto recased = find_whole_unit(text) ? std::nullopt : unit_in_any_case(text, column.unit.dimension);
+    return recased ? *recased : read_unit(text, column, offset);
   }
 
   units::Unit read_unit(std::string_view text, const WantedColumn& column, std::size_t offset) const {
@@ -167,27 +202,22 @@ class TableReader {
     for (std::size_t cell = 0; cell < record.cells.size(); ++cell) {
       std::string_view text = record.cells[cell].text;
       if (text.empty() || text == "-") continue;
-      if (!holds_numbers(cell) || slots_[cell].unit_stated) return;
+      if (!holds_numbers(cell)) return;
       if (text.starts_with('[') || (text.starts_with('(') && text.ends_with(')'))) {
         text = text.substr(1, text.size() - 2);
       }
-      if (!names_a_unit(text)) return;
+      if ((scan_number(text) && !text.starts_with("1/")) || !find_whole_unit(text)) return;
       found.emplace_back(cell, text);
     }
     for (const auto& [cell, text] : found) {
-      slots_[cell].unit = read_unit(text, *column_under(cell), record.cells[cell].offset);
+      const units::Unit unit = read_unit(text, *column_under(cell), record.cells[cell].offset);
+      Slot& slot = slots_[cell];
+      if (slot.unit_stated && (slot.unit.factor != unit.factor || slot.unit.offset != unit.offset)) {
+        refuse(record.cells[cell].offset, fmt::format("{} differs from the unit in the heading above", excerpt(text)));
+      }
+      slot.unit = unit;
     }
     if (!found.empty()) body_ = record.end;
-  }
-
-  static bool names_a_unit(std::string_view text) {
-    if (scan_number(text) && !text.starts_with("1/")) return false;
-    try {
-      unit_named(text);
-      return true;
-    } catch (const Refusal&) {
-      return false;
-    }
   }
 
   void refuse_broken_quote(const CsvRecord& record) const {
@@ -332,7 +362,7 @@ class TableReader {
   }
 
   double read_number(const CsvCell& cell, const WantedColumn& column, const units::Unit& unit) const {
-    const std::optional<WrittenNumber> number = scan_number(trim(cell.text));
+    const std::optional<WrittenNumber> number = scan_number(cell.text);
     const bool unit_follows = number && !number->rest.empty();
     if (!number || (unit_follows && !starts_unit(number->rest))) refuse_value(cell, column, "a number");
     const double written = value_of(*number, decimal_mark_of(*number, cell)).value_or(HUGE_VAL);

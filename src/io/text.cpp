@@ -120,6 +120,18 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string narrow(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    // U+FF01 to U+FF5E stand for '!' to '~'.
+    const std::string_view character = text.substr(0, 3);
+    const bool wide = character.size() == 3 && character >= "！" && character <= "～";
+    plain += wide ? static_cast<char>(' ' + ((text[1] & 1) << 6) + (text[2] & 0x3F)) : text[0];
+    text.remove_prefix(wide ? 3 : 1);
+  }
+  return plain;
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& byte : lower) {

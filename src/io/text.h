@@ -16,6 +16,9 @@ std::size_t leading_space(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
+// With the full-width forms that East Asian keyboards type changed to ASCII.
+std::string narrow(std::string_view text);
+
 // Changes only A to Z.
 std::string lower_case(std::string_view text);
 

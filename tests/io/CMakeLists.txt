@@ -1,0 +1,1 @@
+lusine_test(io lusine_io)

@@ -1,0 +1,169 @@
+#include "io/table.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+
+#include "../support/scratch.h"
+#include "base/errors.h"
+#include "io/csv.h"
+
+namespace lusine::io {
+namespace {
+
+using testing::mentions;
+using testing::thrown;
+using Numbers = std::vector<double>;
+using Texts = std::vector<std::string>;
+
+Table read_parts(std::string_view bytes) {
+  return read_table("parts.csv", bytes,
+                    {{"name", Cell::text},
+                     {"mass", Cell::real, units::parse_unit("kg")},
+                     {"position.x", Cell::real, units::parse_unit("km")},
+                     {"count", Cell::integer},
+                     {"fixed", Cell::boolean},
+                     {"shape", Cell::choice, {}, {"round", "square"}},
+                     {"heat", Cell::real, units::parse_unit("K")}});
+}
+
+std::string in_utf16(std::u16string_view text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+TEST(Table, ReadsEveryWayOfSavingTheSameRows) {
+  const std::u16string_view wide = u"\uFEFFname\tmass\tposition.x\r\nCérès\t1234.5\t-2\r\nIo\t0.25\t3\r\n";
+  for (const std::string& bytes : Texts{
+           "name,mass,position.x\nCérès,1234.5,-2\nIo,0.25,3",
+           "\xEF\xBB\xBFname,mass,position.x\r\nCérès,1234.5,-2\r\nIo,0.25,3\r\n",
+           "name,mass,position.x\rC\xE9r\xE8s,1234.5,-2\rIo,0.25,3\r\x1A",
+           in_utf16(wide, false),
+           in_utf16(wide, true),
+           in_utf16(wide.substr(1), false),
+           "Name;Mass;Position X\nCérès;1.234,5;−2\n;;\n\nIo;0,25;+3\n",
+           "sep=|\nname|mass|position_x\nCérès|1 234,5|-2\nIo|0,25|3\n",
+           "Small bodies, by mass,,\n,,\nname,mass,position.x,,\nCérès,\"1,234.5\",-2,,\nIo,.25,3.,,\n",
+           "# mass\nposition.x (m), NAME, MASS [KG]\n-2e3, \"Cérès\", 1.2345E+03\n// a note\n3D3, Io, 0.25\n",
+           "name,mass [g],position.x / m\nCérès,1234.5 kg,-2km\nIo,250,3000\n",
+           "name,mass,position.x\n,g,[m]\nCérès,1234500,-2000\nIo,250,3000\n",
+           "# name mass [kg] position.x\nCérès   1234.5  -2\n  Io 0.25 3\n",
+           ",name,mass,position.x\n0,Cérès,1234.5,-2\n1,Io,0.25,3\n",
+           "name,mass,position.x （km）\nCérès,１２３４．５,-2\nname,mass,position.x （km）\nIo,0.25,3\n",
+       }) {
+    SCOPED_TRACE(bytes);
+    const Table table = read_parts(bytes);
+    EXPECT_EQ(table.rows, 2U);
+    EXPECT_EQ(table.columns[0].texts, (Texts{"Cérès", "Io"}));
+    EXPECT_EQ(table.columns[1].numbers, (Numbers{1234.5, 0.25}));
+    EXPECT_EQ(table.columns[2].numbers, (Numbers{-2000, 3000}));
+    EXPECT_FALSE(table.columns[3].present);
+  }
+}
+
+TEST(Table, ReadsFlagsChoicesWholeNumbersAndTemperatures) {
+  const Table table = read_parts("count,fixed,shape,heat (°C)\n-3,TRUE,Square,20\n1e3,no,round,300 K\n");
+  EXPECT_EQ(table.columns[3].numbers, (Numbers{-3, 1000}));
+  EXPECT_EQ(table.columns[4].numbers, (Numbers{1, 0}));
+  EXPECT_EQ(table.columns[5].numbers, (Numbers{1, 0}));
+  EXPECT_EQ(table.columns[6].numbers, (Numbers{293.15, 300}));
+}
+
+TEST(Table, SettlesADoubtfulMarkByTheFilesOtherNumbers) {
+  EXPECT_EQ(read_parts("mass;count\n1,234;1\n0,5;2\n").columns[1].numbers, (Numbers{1.234, 0.5}));
+  EXPECT_EQ(read_parts("mass;count\n1.234;1\n2.345,5;2\n").columns[1].numbers, (Numbers{1234, 2345.5}));
+  EXPECT_EQ(read_parts("mass,count\n1.234,1\n").columns[1].numbers, (Numbers{1.234}));
+}
+
+TEST(Table, KeepsColumnsThatDifferOnlyInCaseApart) {
+  const Table table = read_table("t.csv", "M,m\n1,2\n", {{"m"}, {"M"}});
+  EXPECT_EQ(table.columns[0].numbers, Numbers{2});
+  EXPECT_EQ(table.columns[1].numbers, Numbers{1});
+}
+
+TEST(Table, RefusesWithThePlaceAndTheCause) {
+  struct Case {
+    std::string bytes, place, cause;
+  };
+  for (const auto& [bytes, place, cause] : std::vector<Case>{
+           {"", "1:1", "empty"},
+           {"PK\x03\x04", "1:1", "save the sheet as CSV"},
+           {"1,2\n3,4\n", "1:1", "header"},
+           {"name,mas\nIo,1\n", "1:6", "did you mean `mass`"},
+           {"mass,count,Mass\n1,2,3\n", "1:12", "twice"},
+           {"mass [m]\n1\n", "1:1", "is in kg, so it cannot be in m"},
+           {"position.x [MM]\n1\n", "1:1", "`MM`"},
+           {"name,mass\né,3 s\n", "2:3", "cannot be in s"},
+           {"name,mass [kg]\n,g\nIo,1\n", "2:2", "differs"},
+           {"mass,count\n1,2\n3\n", "3:1", "1 cell, but the header has 2"},
+           {"mass,count\n1,5,2\n", "2:5", "3 cells"},
+           {"mass\tcount\n1,234\t1\n", "2:1", "`1,234` is ambiguous"},
+           {"mass;count\n1.234;1\n", "2:1", "`1.234` is ambiguous"},
+           {"mass;count\n1.234;1\n0,5;1\n", "2:1", "ambiguous"},
+           {"mass;count\n0,5;1\n0.5;1\n", "3:1", "different decimal marks"},
+           {"mass,count\n,1\n", "2:1", "no value for `mass`"},
+           {"mass\nNaN\n", "2:1", "needs a number"},
+           {"mass\n1/2\n", "2:1", "needs a number"},
+           {"mass\n1.2.3\n", "2:1", "needs a number"},
+           {"mass\n1e999\n", "2:1", "range"},
+           {"count\n2.5\n", "2:1", "whole number"},
+           {"count\n3000000000\n", "2:1", "whole number"},
+           {"shape\noval\n", "2:1", "round, square"},
+           {"name,mass\n\"Io,1\n", "2:1", "quote"},
+           {"Io,1\nname,mass\nSun,2\n", "1:1", "above the header"},
+           {"name,mass\n#1,2\n", "2:1", "comment"},
+           {"mass,count\n#DIV/0!,2\n", "2:1", "comment"},
+           {"name,mass\nIo,1\nTotal,1\n", "3:1", "sum"},
+           {"mass,,count\n1,7,2\n", "2:3", "no heading"},
+       }) {
+    EXPECT_TRUE(mentions(thrown<Refusal>([&] { read_parts(bytes); }), {"parts.csv:" + place + ": error: ", cause}));
+  }
+}
+
+TEST(Table, ReadsBackEveryTextThatIsWritten) {
+  const Texts texts = {"=1+1", "-x", "@a", "'=b", "'plain", "a,b", "say \"hi\"", "two\nlines", "#1", " wide ", ""};
+  std::string bytes = "name\n";
+  for (const std::string& text : texts) bytes += csv_text(text) + "\n";
+  EXPECT_EQ(read_parts(bytes).columns[0].texts, texts);
+  EXPECT_EQ(csv_line(Texts{"=1+1", "+a", "-b", "@c", "d"}), "'=1+1,'+a,'-b,'@c,d\n");
+}
+
+TEST(Table, ReadsBackEveryDigit) {
+  std::mt19937_64 random(1);
+  Numbers numbers = {1.234, 5e-324};
+  while (numbers.size() < 2000) {
+    if (const auto value = std::bit_cast<double>(random()); std::isfinite(value)) numbers.push_back(value);
+  }
+  std::string bytes = "mass\n";
+  for (const double value : numbers) bytes += fmt::format("{}\n", value);
+  EXPECT_EQ(read_parts(bytes).columns[1].numbers, numbers);
+}
+
+TEST(Table, EitherReadsOrRefusesADamagedFile) {
+  const std::string_view marks = "\",;\t\n #[]().-e1'\xE9\xFF";
+  std::mt19937 random(2);
+  int refused = 0;
+  for (int trial = 0; trial < 1500; ++trial) {
+    std::string bytes = "title\nname,mass [kg],count\n,kg,\n\"Io\",1.5,2\n# note\nSun,2 g,3\n";
+    for (int change = 0; change < 3; ++change) bytes[random() % bytes.size()] = marks[random() % marks.size()];
+    try {
+      const Table table = read_parts(bytes.substr(0, bytes.size() - random() % 8));
+      for (const TableColumn& column : table.columns) {
+        ASSERT_EQ(column.numbers.size() + column.texts.size(), column.present ? table.rows : 0) << bytes;
+      }
+    } catch (const Refusal&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 0);
+  EXPECT_LT(refused, 1500);
+}
+
+}  // namespace
+}  // namespace lusine::io
