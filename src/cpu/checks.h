@@ -1,0 +1,19 @@
+// How a kernel's writes are checked for values that are not finite, at almost no cost.
+#pragma once
+
+#include <vector>
+
+#include "cpu/values.h"
+
+namespace lusine::cpu {
+
+enum class Check : std::uint8_t {
+  at_once,  // Tested where it happens, with a branch.
+  at_end,   // Folded into a flag that is tested once a chunk. The column then shows which row it was.
+  implied,  // Like `at_end`, but the value flows into another that is checked and cannot be finite without it.
+};
+
+// By the kernel's own fault numbers.
+std::vector<Check> choose_checks(const Kernel& kernel, const Values& values);
+
+}  // namespace lusine::cpu

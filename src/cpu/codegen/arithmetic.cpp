@@ -1,0 +1,226 @@
+// The pure operations. No instruction has a fast-math flag, so LLVM changes no result.
+#include <fmt/format.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "cpu/codegen/builder.h"
+
+namespace lusine::cpu::codegen {
+namespace {
+
+using ir::Op;
+using ir::Type;
+namespace Intrinsic = llvm::Intrinsic;
+namespace pattern = llvm::PatternMatch;
+
+Value* real_like(Value* model, double value) { return llvm::ConstantFP::get(model->getType(), value); }
+Value* integer_like(Value* model, std::uint64_t value) { return llvm::ConstantInt::get(model->getType(), value); }
+bool is_single(Value* value) { return value->getType()->getScalarType()->isFloatTy(); }
+
+Value* call_pure(Builder& builder, const std::string& name, Operands operands) {
+  llvm::Type* type = operands[0]->getType();
+  const llvm::SmallVector<llvm::Type*, 2> parameters(operands.size(), type);
+  auto callee = builder.module().getOrInsertFunction(name, llvm::FunctionType::get(type, parameters, false));
+  auto* function = llvm::cast<llvm::Function>(callee.getCallee());
+  function->setDoesNotAccessMemory();
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  return builder.CreateCall(callee, operands);
+}
+
+}  // namespace
+
+Value* Builder::apply(Op op, Type result, Type from, Operands operands) {
+  if (op == Op::convert) return convert(operands[0], result, from);
+  if (op == Op::select) return CreateSelect(operands[0], operands[1], operands[2]);
+  return from == Type::real ? on_reals(op, operands) : on_integers(op, from == Type::integer, operands);
+}
+
+Value* Builder::multiply_add(Value* a, Value* b, Value* c) {
+  if (!machine_.fuses) return CreateFAdd(CreateFMul(a, b), c);
+  return CreateIntrinsic(Intrinsic::fma, {a->getType()}, {a, b, c});
+}
+
+Value* Builder::not_finite(Value* value) {
+  Value* zero_or_nan = CreateFSub(value, value);
+  return CreateFCmpUNO(zero_or_nan, zero_or_nan);
+}
+
+Value* Builder::on_reals(Op op, Operands operands) {
+  Value* a = operands.front();
+  Value* b = operands.back();
+  switch (op) {
+    case Op::add: return CreateFAdd(a, b);
+    case Op::subtract: return CreateFSub(a, b);
+    case Op::multiply: return CreateFMul(a, b);
+    case Op::divide: return CreateFDiv(a, b);
+    case Op::negate: return CreateFNeg(a);
+    case Op::modulo: return CreateFSub(a, CreateFMul(b, on_reals(Op::floor, CreateFDiv(a, b))));
+    case Op::minimum:
+    case Op::maximum: return extreme(op == Op::minimum, a, b);
+    case Op::absolute: return CreateUnaryIntrinsic(Intrinsic::fabs, a);
+    case Op::equal: return CreateFCmpOEQ(a, b);
+    case Op::not_equal: return CreateFCmpUNE(a, b);
+    case Op::less: return CreateFCmpOLT(a, b);
+    case Op::less_equal: return CreateFCmpOLE(a, b);
+    case Op::finite: return CreateNot(not_finite(a));
+    case Op::floor: return CreateUnaryIntrinsic(Intrinsic::floor, a);
+    case Op::ceil: return CreateUnaryIntrinsic(Intrinsic::ceil, a);
+    case Op::round: return CreateUnaryIntrinsic(Intrinsic::rint, a);
+    case Op::sqrt: return CreateUnaryIntrinsic(Intrinsic::sqrt, a);
+    case Op::rsqrt: return CreateFDiv(real_like(a, 1), on_reals(Op::sqrt, a));
+    default: return elementary(op, operands);
+  }
+}
+
+Value* Builder::on_integers(Op op, bool is_signed, Operands operands) {
+  constexpr std::uint64_t count_mask = 31;
+  Value* a = operands.front();
+  Value* b = operands.back();
+  switch (op) {
+    case Op::add: return CreateAdd(a, b);
+    case Op::subtract: return CreateSub(a, b);
+    case Op::multiply: return CreateMul(a, b);
+    case Op::negate: return CreateNeg(a);
+    case Op::floor_divide: return floor_divide(a, b, is_signed);
+    case Op::modulo: return CreateSub(a, CreateMul(b, floor_divide(a, b, is_signed)));
+    case Op::minimum: return CreateBinaryIntrinsic(is_signed ? Intrinsic::smin : Intrinsic::umin, a, b);
+    case Op::maximum: return CreateBinaryIntrinsic(is_signed ? Intrinsic::smax : Intrinsic::umax, a, b);
+    case Op::absolute: return is_signed ? CreateBinaryIntrinsic(Intrinsic::abs, a, getFalse()) : a;
+    case Op::equal: return CreateICmpEQ(a, b);
+    case Op::not_equal: return CreateICmpNE(a, b);
+    case Op::less: return is_signed ? CreateICmpSLT(a, b) : CreateICmpULT(a, b);
+    case Op::less_equal: return is_signed ? CreateICmpSLE(a, b) : CreateICmpULE(a, b);
+    case Op::bit_and: return CreateAnd(a, b);
+    case Op::bit_or: return CreateOr(a, b);
+    case Op::bit_xor: return CreateXor(a, b);
+    case Op::bit_not: return CreateNot(a);
+    case Op::shift_left: return CreateShl(a, CreateAnd(b, count_mask));
+    case Op::shift_right:
+      return is_signed ? CreateAShr(a, CreateAnd(b, count_mask)) : CreateLShr(a, CreateAnd(b, count_mask));
+    default: throw std::logic_error(fmt::format("{} does not take integers", ir::name(op)));
+  }
+}
+
+Value* Builder::convert(Value* value, Type to, Type from) {
+  if (to == from) return value;
+  llvm::Type* result = type(to, lanes_of(value));
+  if (to == Type::boolean) {
+    return from == Type::real ? CreateFCmpUNE(value, real_like(value, 0)) : CreateIsNotNull(value);
+  }
+  if (from == Type::real) return truncate(value, to);
+  if (to != Type::real) return CreateZExt(value, result);
+  return from == Type::integer ? CreateSIToFP(value, result) : CreateUIToFP(to_held(value), result);
+}
+
+// LLVM's own saturating conversion takes a vector apart lane by lane.
+Value* Builder::truncate(Value* value, Type to) {
+  const bool is_signed = to == Type::integer;
+  const int lanes = lanes_of(value);
+  const double limit = is_signed ? 0x1p31 : 0x1p32;
+  Value* least = real_like(value, is_signed ? -limit : 0);
+  Value* number = CreateSelect(CreateFCmpORD(value, value), value, real_like(value, 0));
+  Value* raised = CreateSelect(CreateFCmpOGT(number, least), number, least);
+  Value* whole = is_signed ? CreateFPToSI(raised, type(to, lanes)) : CreateFPToUI(raised, type(to, lanes));
+  return CreateSelect(CreateFCmpOGE(value, real_like(value, limit)), constant(to, limit - 1, lanes), whole);
+}
+
+// The inner choice is one instruction, and gives `b` if either is NaN.
+Value* Builder::extreme(bool least, Value* a, Value* b) {
+  if (llvm::isa<llvm::Constant>(b)) std::swap(a, b);
+  Value* chosen = CreateSelect(least ? CreateFCmpOLT(a, b) : CreateFCmpOGT(a, b), a, b);
+  return CreateSelect(CreateFCmpUNO(a, a), a, chosen);
+}
+
+Value* Builder::floor_divide(Value* a, Value* b, bool is_signed) {
+  const llvm::APInt* known = nullptr;
+  if (pattern::match(b, pattern::m_APInt(known)) && (is_signed ? known->isStrictlyPositive() : !known->isZero())) {
+    if (!is_signed) return CreateUDiv(a, b);
+    if (known->isPowerOf2()) return CreateAShr(a, known->logBase2());
+    // For a negative a, the quotient is ~(~a / b). LLVM turns the division into a multiplication.
+    Value* sign = CreateAShr(a, 31);
+    return CreateXor(sign, CreateUDiv(CreateXor(a, sign), b));
+  }
+  // Doubles divide 32-bit integers exactly enough, never trap, and have a vector instruction.
+  const Type from = is_signed ? Type::integer : Type::unsigned_integer;
+  Value* reverses = is_signed ? CreateICmpEQ(b, llvm::Constant::getAllOnesValue(b->getType())) : CreateIsNull(b);
+  Value* divisor = CreateSelect(CreateOr(reverses, CreateIsNull(b)), integer_like(b, 1), b);
+  Value* quotient = on_reals(Op::floor, CreateFDiv(to_double(a, from), to_double(divisor, from)));
+  Value* whole = is_signed ? CreateFPToSI(quotient, a->getType()) : CreateFPToUI(quotient, a->getType());
+  return CreateSelect(reverses, CreateNeg(a), whole);
+}
+
+Value* Builder::in_pieces(Operands operands, int lanes, llvm::function_ref<Value*(Operands)> piece) {
+  const int all = lanes_of(operands[0]);
+  llvm::SmallVector<Value*> results;
+  for (int first = 0; first < all; first += lanes) {
+    llvm::SmallVector<int> chosen;
+    for (int lane = 0; lane < lanes; ++lane) chosen.push_back((first + lane) % all);
+    llvm::SmallVector<Value*, 2> parts;
+    for (Value* operand : operands) parts.push_back(lanes == all ? operand : CreateShuffleVector(operand, chosen));
+    results.push_back(piece(parts));
+  }
+  return slice(results.size() == 1 ? results[0] : llvm::concatenateVectors(*this, results), 0, all);
+}
+
+// Scalars go to the C library, and vectors to SLEEF's functions that are good to one unit in the last place.
+Value* Builder::elementary(Op op, Operands operands) {
+  const bool single = is_single(operands[0]);
+  if (lanes_of(operands[0]) == 0)
+    return call_pure(*this, fmt::format("{}{}", ir::name(op), single ? "f" : ""), operands);
+  const int size = single ? 4 : 8;
+  const int lanes = std::clamp(lanes_of(operands[0]), 16 / size, machine_.vector_bytes / size);
+  const std::string name = fmt::format("Sleef_{}{}{}_u10", ir::name(op), single ? 'f' : 'd', lanes);
+  return in_pieces(operands, lanes, [&](Operands parts) { return call_pure(*this, name, parts); });
+}
+
+// Within 1.5 / 4096 of the truth for a normal single, and infinite, zero or NaN for anything else.
+Value* Builder::estimate_rsqrt(Value* x) {
+  const int lanes = std::clamp(machine_.vector_bytes / (is_single(x) ? 4 : 8), 4, 8);
+  const char* name = lanes == 8 ? "llvm.x86.avx.rsqrt.ps.256" : "llvm.x86.sse.rsqrt.ps";
+  Value* singles = CreateFPTrunc(x, with_lanes(getFloatTy(), lanes_of(x)));
+  return CreateFPExt(in_pieces(singles, lanes, [&](Operands part) { return call_pure(*this, name, part); }),
+                     x->getType());
+}
+
+// With the estimate y and e = 1 - x y², the root is y (1 - e)^(-1/2) = y (1 + e/2 + 3e²/8 + 5e³/16 + 35e⁴/128 + …).
+// A single needs the first two terms, which is Newton's step, and a double all five.
+Value* Builder::refined_rsqrt(Value* x) {
+  if (!machine_.estimates) return on_reals(Op::rsqrt, x);
+  Value* y = estimate_rsqrt(x);
+  Value* root = nullptr;
+  Value* failed = nullptr;
+  if (is_single(x)) {
+    // Integer instructions halve y and test for |e| >= 2, because the multipliers are what a pair loop waits for.
+    constexpr std::uint64_t exponent_one = 1U << 23;
+    constexpr std::uint64_t exponent_top = 1U << 30;
+    llvm::Type* bits = with_lanes(getInt32Ty(), lanes_of(x));
+    Value* e = multiply_add(CreateFNeg(CreateFMul(x, y)), y, real_like(x, 1));
+    Value* half = CreateSub(CreateBitCast(y, bits), llvm::ConstantInt::get(bits, exponent_one));
+    root = multiply_add(CreateBitCast(half, x->getType()), e, y);
+    failed = CreateIsNotNull(CreateAnd(CreateBitCast(e, bits), exponent_top));
+  } else {
+    constexpr double largest_error = 0x1p-10;
+    Value* e = multiply_add(CreateFNeg(CreateFMul(y, y)), x, real_like(x, 1));
+    Value* series = real_like(x, 35.0 / 128);
+    for (const double term : {5.0 / 16, 3.0 / 8, 1.0 / 2}) series = multiply_add(series, e, real_like(x, term));
+    root = multiply_add(CreateFMul(y, e), series, y);
+    failed = CreateFCmpUGT(on_reals(Op::absolute, e), real_like(x, largest_error));
+  }
+
+  BasicBlock* usual = GetInsertBlock();
+  BasicBlock* mend = block("mend");
+  BasicBlock* after = block("after");
+  rarely(any(failed), mend, after);
+  SetInsertPoint(mend);
+  Value* mended = CreateSelect(failed, on_reals(Op::rsqrt, x), root);
+  CreateBr(after);
+  SetInsertPoint(after);
+  llvm::PHINode* result = CreatePHI(x->getType(), 2);
+  result->addIncoming(root, usual);
+  result->addIncoming(mended, mend);
+  return result;
+}
+
+}  // namespace lusine::cpu::codegen

@@ -1,0 +1,34 @@
+// From a plan to machine code in this process. LLVM stays behind this header.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "cpu/code_cache.h"
+#include "cpu/plan.h"
+#include "cpu/threads.h"
+
+struct LLVMOrcOpaqueLLJIT;
+
+namespace lusine::cpu::codegen {
+
+Objects compile(const Plan& plan, Threads& threads);
+
+// The whole program as optimised LLVM IR.
+std::string print(const Plan& plan);
+
+void initialise_llvm();
+
+class LoadedCode {
+ public:
+  explicit LoadedCode(const Objects& objects);
+
+  StageCode stage(Stage stage) const { return stages_[ir::at(stage)]; }
+
+ private:
+  std::shared_ptr<LLVMOrcOpaqueLLJIT> jit_;
+  std::array<StageCode, 3> stages_{};
+};
+
+}  // namespace lusine::cpu::codegen

@@ -1,0 +1,294 @@
+#include "cpu/codegen/emitter.h"
+
+#include "cpu/calls.h"
+
+namespace lusine::cpu::codegen {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+// Whether to run a block even if no lane wants it, which is cheaper than asking.
+bool is_short_and_safe(const ir::Block& block) {
+  constexpr int longest = 24;
+  int length = 0;
+  ir::walk(block, [&](const ir::Instruction& each) {
+    switch (each.op) {
+      case Op::constant:
+      case Op::load:
+      case Op::local:
+      case Op::get: break;
+      case Op::gather:
+      case Op::scatter:
+      case Op::atomic_add:
+      case Op::while_:
+      case Op::for_:
+      case Op::require: length += longest + 1; break;
+      default: length += each.op >= Op::cbrt && ir::is_pure(each.op) ? longest + 1 : 1;
+    }
+  });
+  return length <= longest;
+}
+
+}  // namespace
+
+Emitter::Emitter(Builder& builder, const Values& values, int lanes, Value* alarm, BasicBlock* failed)
+    : builder_(builder),
+      values_(values),
+      lanes_(lanes),
+      alarm_(alarm),
+      failed_(failed),
+      made_(values.size()),
+      local_depths_(values.size()),
+      made_in_(values.size()) {}
+
+void Emitter::emit(const ir::Block& block) {
+  const ir::Block* outer = std::exchange(block_, &block);
+  for (const ir::Instruction& instruction : block) {
+    Value* result = emit(instruction);
+    if (result == nullptr || instruction.result == ir::ValueId::none) continue;
+    made_[at(instruction.result)] = result;
+    made_in_[at(instruction.result)] = &block;
+  }
+  block_ = outer;
+}
+
+Value* Emitter::emit(const ir::Instruction& instruction) {
+  if (ir::is_pure(instruction.op)) return emit_pure(instruction);
+  const auto& operands = instruction.operands;
+  switch (instruction.op) {
+    case Op::local: return emit_local(instruction);
+    case Op::get: return get_local(operands[0]);
+    case Op::gather: return emit_gather(instruction);
+    case Op::set: set_local(operands[0], natural(operands[1])); break;
+    case Op::scatter: emit_scatter(instruction); break;
+    case Op::if_: emit_if(instruction); break;
+    case Op::while_: emit_while(instruction); break;
+    case Op::for_: emit_for(instruction); break;
+    case Op::require:
+      raise_if(builder_.CreateNot(natural(operands[0])), instruction.fault, llvm::ArrayRef(operands).drop_front());
+      break;
+    default: return emit_own(instruction);
+  }
+  return nullptr;
+}
+
+Value* Emitter::vector(ir::ValueId value) {
+  const int stride = values_.stride(value);
+  return stride > 0 ? builder_.ramp(held(value), stride, lanes_) : builder_.spread(held(value), lanes_);
+}
+
+Value* Emitter::emit_pure(const ir::Instruction& instruction) {
+  if (instruction.op == Op::constant) return builder_.constant(instruction.type, instruction.constant);
+  if (Value* fused = fuse(instruction)) return fused;
+  const bool varies = values_.stride(instruction.result) == Values::varying;
+  llvm::SmallVector<Value*, 3> operands;
+  for (const ir::ValueId operand : instruction.operands) operands.push_back(varies ? vector(operand) : held(operand));
+  if (instruction.op == Op::rsqrt && varies && refines_roots_) return builder_.refined_rsqrt(operands[0]);
+  return builder_.apply(instruction.op, instruction.type, values_.type(instruction.operands.back()), operands);
+}
+
+// Fusing is decided here and not by LLVM, so that every copy of a kernel's body rounds alike.
+Value* Emitter::fuse(const ir::Instruction& sum) {
+  if (sum.type != Type::real || (sum.op != Op::add && sum.op != Op::subtract)) return nullptr;
+  const bool uniform = values_.uniform(sum.result);
+  const auto operand = [&](ir::ValueId value) { return uniform ? held(value) : vector(value); };
+  for (const int side : {1, 0}) {
+    const ir::ValueId product = sum.operands[side];
+    const ir::Instruction& factors = values_.definition(product);
+    if (factors.op != Op::multiply || values_.uses(product) != 1) continue;
+    if (made_in_[at(product)] != block_ || values_.uniform(product) != uniform) continue;
+    Value* factor = operand(factors.operands[0]);
+    Value* term = operand(sum.operands[1 - side]);
+    Value*& subtracted = side == 1 ? factor : term;
+    if (sum.op == Op::subtract) subtracted = builder_.CreateFNeg(subtracted);
+    return builder_.multiply_add(factor, operand(factors.operands[1]), term);
+  }
+  return nullptr;
+}
+
+Value* Emitter::emit_local(const ir::Instruction& local) {
+  const bool uniform = values_.uniform(local.result);
+  Value* initial = uniform ? held(local.operands[0]) : vector(local.operands[0]);
+  if (!uniform && local.type == Type::boolean) initial = builder_.widen(initial);
+  Value* cell = builder_.cell(initial->getType());
+  builder_.CreateStore(initial, cell);
+  local_depths_[at(local.result)] = depth_;
+  return cell;
+}
+
+Value* Emitter::get_local(ir::ValueId local) {
+  Value* value = builder_.get(llvm::cast<llvm::AllocaInst>(held(local)));
+  return !values_.uniform(local) && values_.type(local) == Type::boolean ? builder_.narrow(value) : value;
+}
+
+void Emitter::set_local(ir::ValueId local, Value* value) {
+  if (!values_.uniform(local)) {
+    value = builder_.spread(value, lanes_);
+    // Lanes that were already off where the local was made will never read it.
+    if (depth_ > local_depths_[at(local)]) value = builder_.blend(mask_, value, get_local(local));
+    if (values_.type(local) == Type::boolean) value = builder_.widen(value);
+  }
+  builder_.CreateStore(value, held(local));
+}
+
+Value* Emitter::emit_gather(const ir::Instruction& gather) {
+  const auto [rows, type] = column(gather.column);
+  const ir::ValueId position = gather.operands[0];
+  const int stride = values_.stride(position);
+  if (stride == 0) return builder_.load(type, builder_.at_row(rows, type, held(position)));
+  // Some lane is on, and so in range, and the state's margins cover the rest.
+  if (stride > 0) {
+    Value* span = builder_.load(type, builder_.at_row(rows, type, held(position)), lanes_ * stride);
+    return builder_.slice(span, 0, lanes_, stride);
+  }
+  Value* safe = builder_.blend(mask_, held(position), builder_.constant(Type::integer, 0, lanes_));
+  llvm::Type* result = builder_.held_type(type, lanes_);
+  if (builder_.machine().gathers) {
+    return builder_.from_held(builder_.CreateMaskedGather(result, builder_.at_row(rows, type, safe), llvm::Align(4)),
+                              type);
+  }
+  Value* gathered = llvm::PoisonValue::get(result);
+  for (int lane = 0; lane < lanes_; ++lane) {
+    Value* index = builder_.CreateZExt(builder_.CreateExtractElement(safe, lane), builder_.getInt64Ty());
+    Value* value = builder_.CreateLoad(result->getScalarType(), builder_.at_row(rows, type, index));
+    gathered = builder_.CreateInsertElement(gathered, value, lane);
+  }
+  return builder_.from_held(gathered, type);
+}
+
+void Emitter::emit_scatter(const ir::Instruction& scatter) {
+  const auto [rows, type] = column(scatter.column);
+  const ir::ValueId position = scatter.operands[0];
+  Value* value = builder_.to_held(vector(scatter.operands[1]));
+  if (lanes_ == 0 || (values_.stride(position) == 1 && mask_ == nullptr)) {
+    builder_.store(value, builder_.at_row(rows, type, held(position)));
+  } else if (values_.stride(position) == 1) {
+    builder_.CreateMaskedStore(value, builder_.at_row(rows, type, held(position)), llvm::Align(4), mask_);
+  } else {
+    builder_.CreateMaskedScatter(value, builder_.at_row(rows, type, vector(position)), llvm::Align(4), mask_);
+  }
+  check_finite(scatter);
+}
+
+void Emitter::emit_masked(const ir::Block& block, Value* mask) {
+  Value* outer = std::exchange(mask_, mask);
+  ++depth_;
+  emit(block);
+  --depth_;
+  mask_ = outer;
+}
+
+void Emitter::emit_if(const ir::Instruction& branch) {
+  Value* condition = held(branch.operands[0]);
+  const auto side = [&](std::size_t index) {
+    if (index < branch.blocks.size()) emit(branch.blocks[index]);
+  };
+  if (!values_.diverges(branch)) return builder_.when(condition, [&] { side(0); }, [&] { side(1); });
+  for (const ir::Block& block : branch.blocks) {
+    Value* mask = builder_.both(mask_, &block == branch.blocks.data() ? condition : builder_.CreateNot(condition));
+    if (is_short_and_safe(block)) {
+      emit_masked(block, mask);
+    } else {
+      Value* wide = builder_.widen(mask);
+      builder_.when(builder_.any(mask), [&] { emit_masked(block, builder_.narrow(wide)); });
+    }
+  }
+}
+
+// Runs until `test` has failed once in every lane.
+void Emitter::masked_loop(llvm::function_ref<Value*()> test, Action body) {
+  Value* entering = builder_.widen(all_lanes());
+  llvm::AllocaInst* running = builder_.cell(entering->getType());
+  builder_.CreateStore(entering, running);
+  BasicBlock* head = builder_.block("test");
+  BasicBlock* turn = builder_.block("turn");
+  BasicBlock* after = builder_.block("after");
+  builder_.CreateBr(head);
+
+  builder_.SetInsertPoint(head);
+  Value* outer = std::exchange(mask_, builder_.narrow(builder_.get(running)));
+  ++depth_;
+  Value* holds = test();
+  Value* staying = builder_.both(builder_.narrow(builder_.get(running)), holds);
+  builder_.CreateStore(builder_.widen(staying), running);
+  builder_.CreateCondBr(builder_.any(staying), turn, after);
+
+  builder_.SetInsertPoint(turn);
+  mask_ = builder_.narrow(builder_.get(running));
+  body();
+  builder_.CreateBr(head);
+  --depth_;
+  mask_ = outer;
+  builder_.SetInsertPoint(after);
+}
+
+void Emitter::emit_while(const ir::Instruction& loop) {
+  const auto test = [&] {
+    emit(loop.blocks[0]);
+    return held(loop.operands[0]);
+  };
+  if (values_.diverges(loop)) return masked_loop(test, [&] { emit(loop.blocks[1]); });
+  BasicBlock* head = builder_.block("test");
+  builder_.CreateBr(head);
+  builder_.SetInsertPoint(head);
+  Value* holds = test();
+  BasicBlock* turn = builder_.block("turn");
+  BasicBlock* after = builder_.block("after");
+  builder_.CreateCondBr(holds, turn, after);
+  builder_.SetInsertPoint(turn);
+  emit(loop.blocks[1]);
+  builder_.CreateBr(head);
+  builder_.SetInsertPoint(after);
+}
+
+void Emitter::emit_for(const ir::Instruction& loop) {
+  Value* begin = held(loop.operands[0]);
+  Value*& counter = made_[at(loop.result)];
+  if (!values_.diverges(loop)) {
+    return builder_.count(begin, held(loop.operands[1]), 1, [&](Value* index) {
+      counter = index;
+      emit(loop.blocks[0]);
+    });
+  }
+  llvm::AllocaInst* cell = builder_.cell(begin->getType());
+  builder_.CreateStore(begin, cell);
+  const auto test = [&] {
+    counter = builder_.get(cell);
+    return builder_.CreateICmpSLT(vector(loop.result), vector(loop.operands[1]));
+  };
+  masked_loop(test, [&] {
+    emit(loop.blocks[0]);
+    builder_.CreateStore(builder_.CreateAdd(counter, llvm::ConstantInt::get(counter->getType(), 1)), cell);
+  });
+}
+
+void Emitter::raise_if(Value* wrong, ir::FaultId fault, llvm::ArrayRef<ir::ValueId> shown) {
+  if (mask_ != nullptr) wrong = builder_.both(mask_, builder_.spread(wrong, lanes_));
+  BasicBlock* raise = builder_.block("raise");
+  BasicBlock* after = builder_.block("after");
+  builder_.rarely(builder_.any(wrong), raise, after);
+
+  builder_.SetInsertPoint(raise);
+  builder_.CreateStore(builder_.getInt32(at(fault)), builder_.at_byte(alarm_, offsetof(Alarm, fault)));
+  Value* lane = lanes_of(wrong) == 0 ? builder_.getInt32(0) : builder_.first_lane(wrong);
+  if (lanes_ > 0) {
+    builder_.CreateStore(builder_.CreateAdd(first_row(), lane), builder_.at_byte(alarm_, offsetof(Alarm, row)));
+  }
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    Value* value = natural(shown[i]);
+    if (lanes_of(value) > 0) value = builder_.CreateExtractElement(builder_.to_held(value), lane);
+    builder_.CreateStore(builder_.to_double(value, values_.type(shown[i])),
+                         builder_.at_byte(alarm_, offsetof(Alarm, values) + i * sizeof(double)));
+  }
+  builder_.CreateBr(failed_);
+  builder_.SetInsertPoint(after);
+}
+
+void Emitter::check_finite(const ir::Instruction& store) {
+  const ir::ValueId value = store.operands.back();
+  if (store.fault == ir::FaultId::none || values_.type(value) != Type::real) return;
+  raise_if(builder_.not_finite(natural(value)), store.fault, {});
+}
+
+}  // namespace lusine::cpu::codegen

@@ -1,0 +1,169 @@
+// The engine: it holds the state and the machine code, and answers the calls that the code makes.
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "base/errors.h"
+#include "cpu/code_cache.h"
+#include "cpu/codegen/codegen.h"
+#include "cpu/cpu.h"
+#include "cpu/tiles.h"
+
+namespace lusine::cpu {
+namespace {
+
+Objects objects_for(const Plan& plan, Threads& threads) {
+  if (plan.machine.code_cache.empty()) return codegen::compile(plan, threads);
+  const CodeCache cache(plan.machine.code_cache);
+  const std::string key = code_key(plan);
+  if (auto found = cache.find(key)) return std::move(*found);
+  Objects objects = codegen::compile(plan, threads);
+  cache.keep(key, objects);
+  return objects;
+}
+
+class Engine final : public ir::Engine {
+ public:
+  Engine(std::shared_ptr<const ir::Program> program, const Options& options, const Machine& machine)
+      : program_(std::move(program)),
+        call_native_(options.call_native),
+        plan_(*program_, machine),
+        threads_(options.threads),
+        state_(plan_),
+        tiles_(plan_, state_, threads_),
+        code_(objects_for(plan_, threads_)),
+        threaded_(std::ranges::any_of(plan_.routines, [](const auto& each) { return each->schedule.divided; })) {
+    state_.head() = {.engine = this,
+                     .call_native = answer<&Engine::call_native>,
+                     .share = answer<&Engine::share>,
+                     .defer = answer<&Engine::defer>,
+                     .flush = answer<&Engine::flush>};
+  }
+
+  std::string device() const override { return describe(plan_.machine); }
+
+  void reset() override {
+    state_.reset();
+    fault_.reset();
+  }
+
+  ir::Outcome start() override { return run(Stage::start, 1); }
+  ir::Outcome step(std::int64_t most) override { return run(Stage::step, most); }
+  ir::Outcome measure() override { return run(Stage::measure, 1); }
+
+  std::vector<double> variables() override {
+    std::vector<double> values(program_->variables.size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = state_.get(ir::VariableId(i));
+    return values;
+  }
+
+  void set(ir::VariableId variable, double value) override { state_.set(variable, value); }
+
+  void read(ir::ColumnId column, std::int64_t first, std::span<double> values) override {
+    state_.read(column, first, values);
+  }
+
+  void write(ir::ColumnId column, std::int64_t first, std::span<const double> values) override {
+    state_.write(column, first, values);
+  }
+
+  void* data(ir::ColumnId column) override { return state_.data(column); }
+
+ private:
+  // An exception cannot unwind through compiled code, so it waits here while the stage ends.
+  template <auto Member, typename... Arguments>
+  static std::int32_t answer(Head* head, Arguments... arguments) noexcept {
+    auto& engine = *static_cast<Engine*>(head->engine);
+    try {
+      return (engine.*Member)(arguments...) ? 0 : 1;
+    } catch (...) {
+      engine.exception_ = std::current_exception();
+      return 1;
+    }
+  }
+
+  bool call_native(std::int32_t native) {
+    if (!call_native_) throw Failure("nothing provides the module " + program_->natives[native].name);
+    call_native_(native, *this);
+    return true;
+  }
+
+  bool share(std::int32_t launch, KernelCode code, const Slot* arguments, std::int32_t begin, std::int32_t end,
+             Slot* partials) {
+    Alarm& alarm = state_.head().alarm;
+    alarm = run_chunks(plan_, {&plan_.launches[launch], code, arguments}, {begin, end}, partials, threads_);
+    return alarm.fault == Alarm::silent;
+  }
+
+  bool defer(std::int32_t launch, KernelCode code, const Slot* arguments, std::int64_t steps) {
+    return accept(tiles_.defer({&plan_.launches[launch], code, arguments}, steps));
+  }
+
+  bool flush() { return accept(tiles_.flush()); }
+
+  bool accept(const std::optional<LateFault>& late) {
+    if (!late) return true;
+    fault_ = late->fault;
+    steps_ = late->steps;
+    return false;
+  }
+
+  ir::Outcome run(Stage stage, std::int64_t most) {
+    steps_ = 0;
+    if (!fault_ && threaded_) {
+      threads_.enter([&] { execute(stage, most); });
+    } else if (!fault_) {
+      execute(stage, most);
+    }
+    if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
+    const bool stopped = program_->stop != ir::VariableId::none && state_.get(program_->stop) != 0;
+    return {stage == Stage::step ? steps_ : 0, stopped, fault_};
+  }
+
+  void execute(Stage stage, std::int64_t most) {
+    const std::int64_t finished = code_.stage(stage)(&state_.head(), most);
+    // Kernels still in the queue come before whatever ended the stage.
+    flush();
+    const Alarm alarm = std::exchange(state_.head().alarm, {});
+    if (fault_) return;
+    steps_ = finished;
+    if (alarm.fault != Alarm::silent) fault_ = explain(alarm);
+  }
+
+  ir::RaisedFault explain(const Alarm& alarm) const {
+    if (alarm.launch < 0) return {ir::FaultId(alarm.fault), alarm.values};
+    const Launch& launch = plan_.launches[alarm.launch];
+    std::vector<Slot> columns;
+    for (const ir::ColumnId column : launch.bindings.columns) columns.push_back(to_slot(state_.data(column)));
+    const auto rows = static_cast<std::int32_t>(ir::rows(plan_.routine(launch).kernel.extent));
+    return diagnose(plan_, launch, alarm, columns.data(), {0, rows});
+  }
+
+  std::shared_ptr<const ir::Program> program_;
+  std::function<void(int, ir::Engine&)> call_native_;
+  Plan plan_;
+  Threads threads_;
+  State state_;
+  Tiles tiles_;
+  codegen::LoadedCode code_;
+  bool threaded_;
+
+  std::int64_t steps_ = 0;
+  std::optional<ir::RaisedFault> fault_;
+  std::exception_ptr exception_;
+};
+
+}  // namespace
+
+std::unique_ptr<ir::Engine> make_engine(std::shared_ptr<const ir::Program> program, const Options& options,
+                                        const Machine& machine) {
+  return std::make_unique<Engine>(std::move(program), options, machine);
+}
+
+std::unique_ptr<ir::Engine> make_engine(std::shared_ptr<const ir::Program> program, const Options& options) {
+  return make_engine(std::move(program), options, this_machine());
+}
+
+std::string emit_llvm(const ir::Program& program) { return codegen::print(Plan(program, this_machine())); }
+
+}  // namespace lusine::cpu

@@ -1,0 +1,135 @@
+#include "cpu/kernel.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace lusine::cpu {
+namespace {
+
+using ir::Op;
+
+template <typename Id>
+std::size_t number(std::vector<Id>& known, Id id) {
+  const auto found = std::ranges::find(known, id);
+  if (found != known.end()) return found - known.begin();
+  known.push_back(id);
+  return known.size() - 1;
+}
+
+class Outliner {
+ public:
+  Outliner(const ir::Program& program, const Definitions& definitions) : program_(program), definitions_(definitions) {}
+
+  std::pair<Kernel, Bindings> run(const ir::Instruction& parallel) {
+    ir::Block body = copy(parallel.blocks[0]);
+    std::ranges::move(body, std::back_inserter(kernel_.body));
+    kernel_.extent = parallel.extent;
+    kernel_.ranged = !parallel.operands.empty();
+    kernel_.unordered = parallel.unordered;
+    kernel_.value_count = values_.size();
+    for (const ir::ColumnId column : bindings_.columns) kernel_.columns.push_back(program_.columns[at(column)].type);
+    return {std::move(kernel_), std::move(bindings_)};
+  }
+
+ private:
+  ir::Block copy(const ir::Block& block) {
+    ir::Block result;
+    for (const ir::Instruction& instruction : block) result.push_back(copy(instruction));
+    return result;
+  }
+
+  ir::Instruction copy(const ir::Instruction& from) {
+    if (from.op == Op::load || (from.op == Op::get && !values_.contains(from.operands[0]))) return input(from, true);
+    if (from.op == Op::reduce) return reduction(from);
+    ir::Instruction to{.op = from.op,
+                       .type = from.type,
+                       .constant = from.constant,
+                       .axis = from.axis,
+                       .offset = from.offset,
+                       .wraps = from.wraps};
+    if (from.result != ir::ValueId::none) to.result = rename(from.result);
+    if (from.column != ir::ColumnId::none) to.column = ir::ColumnId(number(bindings_.columns, from.column));
+    if (from.fault != ir::FaultId::none) {
+      to.fault = ir::FaultId(bindings_.faults.size());
+      bindings_.faults.push_back(from.fault);
+    }
+    // Blocks come first because a `while_` may make its operand in one.
+    for (const ir::Block& block : from.blocks) to.blocks.push_back(copy(block));
+    for (const ir::ValueId operand : from.operands) to.operands.push_back(use(operand));
+    return to;
+  }
+
+  ir::ValueId rename(ir::ValueId value) { return values_.emplace(value, ir::ValueId(values_.size())).first->second; }
+
+  // A value from outside is made at the top of the body.
+  ir::ValueId use(ir::ValueId value) {
+    if (!values_.contains(value)) {
+      const ir::Instruction& definition = *definitions_[at(value)];
+      kernel_.body.push_back(definition.op == Op::constant ? copy(definition) : input(definition, false));
+    }
+    return values_.at(value);
+  }
+
+  ir::Instruction input(const ir::Instruction& from, bool inside) {
+    const auto index = ir::VariableId(kernel_.inputs.size());
+    kernel_.inputs.push_back(from.type);
+    bindings_.inputs.push_back({&from, inside});
+    return {.op = Op::load, .type = from.type, .result = rename(from.result), .variable = index};
+  }
+
+  ir::Instruction reduction(const ir::Instruction& from) {
+    const ir::Type type = definitions_[at(from.operands[0])]->type;
+    const std::size_t index = number(bindings_.reductions, from.operands[0]);
+    if (index == kernel_.reductions.size()) kernel_.reductions.push_back({type, from.combine});
+    return {.op = Op::reduce,
+            .type = type,
+            .operands = {use(from.operands[1])},
+            .variable = ir::VariableId(index),
+            .combine = from.combine};
+  }
+
+  const ir::Program& program_;
+  const Definitions& definitions_;
+  std::unordered_map<ir::ValueId, ir::ValueId> values_;
+  Kernel kernel_;
+  Bindings bindings_;
+};
+
+}  // namespace
+
+void define(const ir::Block& block, Definitions& definitions) {
+  ir::walk(block, [&](const ir::Instruction& instruction) {
+    if (instruction.result != ir::ValueId::none) definitions[at(instruction.result)] = &instruction;
+  });
+}
+
+std::pair<Kernel, Bindings> outline(const ir::Instruction& parallel, const ir::Program& program,
+                                    const Definitions& definitions) {
+  return Outliner(program, definitions).run(parallel);
+}
+
+void serialise(const ir::Block& block, std::string& bytes) {
+  const auto add = [&](const auto&... fields) { (append(bytes, fields), ...); };
+  add(static_cast<std::int32_t>(block.size()));
+  for (const ir::Instruction& each : block) {
+    add(each.op, each.type, each.result, static_cast<std::uint8_t>(each.operands.size()));
+    for (const ir::ValueId operand : each.operands) add(operand);
+    if (each.op == Op::constant) add(each.constant);
+    if (ir::is_pure(each.op)) continue;
+    add(each.variable, each.column, each.other, each.fault, each.native, each.axis, each.offset, each.extent,
+        each.wraps, each.combine, each.unordered);
+    for (const ir::Block& inner : each.blocks) serialise(inner, bytes);
+  }
+}
+
+std::string signature(const Kernel& kernel) {
+  std::string bytes;
+  serialise(kernel.body, bytes);
+  append(bytes, kernel.extent);
+  append(bytes, kernel.ranged);
+  append(bytes, kernel.unordered);
+  for (const ir::Type type : kernel.columns) append(bytes, type);
+  return bytes;
+}
+
+}  // namespace lusine::cpu

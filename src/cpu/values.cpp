@@ -1,0 +1,90 @@
+#include "cpu/values.h"
+
+#include <algorithm>
+
+namespace lusine::cpu {
+
+using ir::Op;
+
+Values::Values(const Kernel& kernel)
+    : definitions_(kernel.value_count), uses_(kernel.value_count), strides_(kernel.value_count) {
+  count(kernel.body);
+  // Everything starts uniform. A loop can carry a varying local back to an earlier use, so this repeats.
+  std::vector<int> depths(kernel.value_count);
+  while (find_strides(kernel.body, 0, depths)) {
+  }
+}
+
+Values::Values(const ir::Program& program)
+    : definitions_(program.value_count), uses_(program.value_count), strides_(program.value_count) {
+  for (const ir::Block* stage : {&program.start, &program.step, &program.measure}) count(*stage);
+}
+
+std::optional<double> Values::constant(ir::ValueId value) const {
+  if (definition(value).op != Op::constant) return std::nullopt;
+  return definition(value).constant;
+}
+
+bool Values::diverges(const ir::Instruction& control) const {
+  return !std::ranges::all_of(control.operands, [&](ir::ValueId operand) { return uniform(operand); });
+}
+
+void Values::count(const ir::Block& block) {
+  define(block, definitions_);
+  ir::walk(block, [&](const ir::Instruction& instruction) {
+    for (const ir::ValueId operand : instruction.operands) ++uses_[at(operand)];
+  });
+}
+
+// `depth` counts the diverging blocks around this one, and `depths` holds that count where each local was made.
+bool Values::find_strides(const ir::Block& block, int depth, std::vector<int>& depths) {
+  bool changed = false;
+  const auto assign = [&](ir::ValueId value, int found) {
+    if (stride(value) == found || stride(value) == varying) return;
+    strides_[at(value)] = found;
+    changed = true;
+  };
+  for (const ir::Instruction& instruction : block) {
+    if (instruction.op == Op::local) depths[at(instruction.result)] = depth;
+    if (instruction.op == Op::set) {
+      const ir::ValueId local = instruction.operands[0];
+      if (depth > depths[at(local)] || !uniform(instruction.operands[1])) assign(local, varying);
+    }
+    if (instruction.result != ir::ValueId::none) assign(instruction.result, stride_of(instruction));
+    for (const ir::Block& inner : instruction.blocks) {
+      changed |= find_strides(inner, depth + (diverges(instruction) ? 1 : 0), depths);
+    }
+  }
+  return changed;
+}
+
+int Values::stride_of(const ir::Instruction& instruction) const {
+  switch (instruction.op) {
+    // A vector lies along the first axis.
+    case Op::row: return instruction.axis == 0 ? 1 : 0;
+    case Op::inside: return instruction.offset[0] == 0 ? 0 : varying;
+    case Op::read:
+    case Op::atomic_add: return varying;
+    // Lanes that start together count together, even if they stop apart.
+    case Op::for_: return stride(instruction.operands[0]);
+    default: return diverges(instruction) ? arithmetic_stride(instruction) : 0;
+  }
+}
+
+int Values::arithmetic_stride(const ir::Instruction& instruction) const {
+  const auto& operands = instruction.operands;
+  if (instruction.type == ir::Type::real || instruction.type == ir::Type::boolean) return varying;
+  if (std::ranges::any_of(operands, [&](ir::ValueId each) { return stride(each) == varying; })) return varying;
+  const double first = stride(operands.front());
+  const double last = stride(operands.back());
+  double result = varying;
+  if (instruction.op == Op::convert) result = first;
+  if (instruction.op == Op::add) result = first + last;
+  if (instruction.op == Op::subtract) result = first - last;
+  if (instruction.op == Op::multiply) {
+    result = first * constant(operands[1]).value_or(0) + last * constant(operands[0]).value_or(0);
+  }
+  return result >= 1 && result <= widest_stride ? static_cast<int>(result) : varying;
+}
+
+}  // namespace lusine::cpu

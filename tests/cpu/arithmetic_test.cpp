@@ -1,0 +1,146 @@
+#include <cfloat>
+#include <limits>
+
+#include "reference.h"
+
+namespace lusine::cpu::test {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+std::vector<double> awkward(Type type) {
+  switch (type) {
+    case Type::boolean: return {0, 1};
+    case Type::integer: return {0, 1, -1, 2, 7, -7, 31, 33, -1000001, 16, 2147483647, -2147483648.0};
+    case Type::unsigned_integer: return {0, 1, 2, 7, 33, 16, 2147483648.0, 4294967295.0};
+    default: return {0, 1, -1, 0.5, 2.5, -3.5, 0.125, 20, 0x1p31, -0x1p33, 0x1p32, infinity, -infinity, std::nan("")};
+  }
+}
+
+struct Operation {
+  Op op;
+  Type to;
+  int operands;
+};
+
+std::vector<Operation> operations_on(Type type) {
+  std::vector<Operation> all;
+  const auto add = [&](int operands, std::initializer_list<Op> ops) {
+    for (const Op op : ops) all.push_back({op, op >= Op::equal && op <= Op::finite ? Type::boolean : type, operands});
+  };
+  for (const Type to : {Type::boolean, Type::integer, Type::unsigned_integer, Type::real}) {
+    if (to != type) all.push_back({Op::convert, to, 1});
+  }
+  add(2, {Op::equal, Op::not_equal});
+  if (type != Type::real) add(2, {Op::bit_and, Op::bit_or, Op::bit_xor}), add(1, {Op::bit_not});
+  if (type == Type::boolean) return all;
+  add(2, {Op::add, Op::subtract, Op::multiply, Op::modulo, Op::minimum, Op::maximum, Op::less, Op::less_equal});
+  add(1, {Op::negate, Op::absolute});
+  if (type != Type::real) {
+    add(2, {Op::floor_divide, Op::shift_left, Op::shift_right});
+    return all;
+  }
+  add(2, {Op::divide, Op::pow, Op::atan2});
+  add(1, {Op::finite, Op::floor, Op::ceil, Op::round, Op::sqrt, Op::rsqrt, Op::cbrt, Op::exp, Op::log, Op::sin});
+  add(1, {Op::cos, Op::tan, Op::asin, Op::acos, Op::atan, Op::sinh, Op::cosh, Op::tanh, Op::erf});
+  return all;
+}
+
+void expect_folded(const Operation& operation, Type from, std::array<double, 2> given, double found, bool single) {
+  const bool divides = operation.op == Op::floor_divide || operation.op == Op::modulo;
+  if (divides && from != Type::real && given[1] == 0) return;
+  // A remainder of huge singles is all rounding.
+  if (divides && from == Type::real && single && std::abs(given[0] - given[1]) > 1e6) return;
+  double expected = ir::fold(operation.op, operation.to, from, std::span(given).first(operation.operands));
+  if (single && operation.to == Type::real) expected = static_cast<float>(expected);
+  const double allowed = operation.to == Type::real ? 4 * std::abs(expected) * (single ? FLT_EPSILON : DBL_EPSILON) : 0;
+  const bool close = std::isfinite(expected) && std::abs(found - expected) <= allowed;
+  EXPECT_TRUE(found == expected || close || (std::isnan(found) && std::isnan(expected)))
+      << name(operation.op) << " of " << name(from) << " " << given[0] << ", " << given[1] << " gave " << found;
+}
+
+// Every operation on every pair of awkward values, in a kernel or else in a uniform loop.
+void try_operations(Type type, ir::Precision precision, const Machine& machine, bool in_kernel) {
+  std::vector<double> left;
+  std::vector<double> right;
+  for (const double a : awkward(type)) {
+    for (const double b : awkward(type)) left.push_back(a), right.push_back(b);
+  }
+  const ir::Extent extent{static_cast<int>(left.size()), 1, 1};
+  Sketch s(precision);
+  const std::array sources{s.column(type, extent, left), s.column(type, extent, right)};
+  const std::vector<Operation> operations = operations_on(type);
+  const auto fill = [&](ValueId row) {
+    for (const Operation& operation : operations) {
+      std::vector<ValueId> operands{s.gather(sources[0], row), s.gather(sources[1], row)};
+      operands.resize(operation.operands);
+      const ValueId result = s.make({.op = operation.op, .type = operation.to, .operands = operands});
+      const ColumnId column = s.column(operation.to, extent);
+      in_kernel ? s.write(column, result) : s.scatter(column, row, result);
+    }
+  };
+  in_kernel ? s.parallel(extent, [&] { fill(s.row()); }) : s.count(s.whole(0), s.whole(extent[0]), fill);
+
+  const auto engine = s.engine(machine);
+  engine->step(1);
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    const std::vector<double> found = contents(*engine, s.program, ColumnId(sources.size() + i));
+    for (std::size_t row = 0; row < found.size(); ++row) {
+      expect_folded(operations[i], type, {left[row], right[row]}, found[row], precision == ir::Precision::single);
+    }
+  }
+}
+
+TEST(Arithmetic, AgreesWithConstantFolding) {
+  for (const ir::Precision precision : precisions) {
+    for (const Type type : {Type::boolean, Type::integer, Type::unsigned_integer, Type::real}) {
+      try_operations(type, precision, uncached(), false);
+      try_operations(type, precision, uncached(), true);
+      try_operations(type, precision, plain(), true);
+    }
+  }
+}
+
+TEST(Arithmetic, DividesByConstantsRoundingDown) {
+  for (const Type type : {Type::integer, Type::unsigned_integer}) {
+    const std::vector<double> values = awkward(type);
+    const ir::Extent extent{static_cast<int>(values.size()), 1, 1};
+    Sketch s;
+    const ColumnId source = s.column(type, extent, values);
+    s.parallel(extent, [&] {
+      for (const double divisor : std::span(values).subspan(1)) {
+        for (const Op op : {Op::floor_divide, Op::modulo}) {
+          s.write(s.column(type, extent), s.apply(op, {s.read(source), s.number(type, divisor)}));
+        }
+      }
+    });
+    expect_as_reference(s, uncached(), 1);
+  }
+}
+
+TEST(Arithmetic, ReciprocalRootsAreAccurateOverTheWholeRange) {
+  for (const ir::Precision precision : precisions) {
+    const bool single = precision == ir::Precision::single;
+    const int count = 40'000;
+    const double lowest = single ? -149 : -1074;
+    const double highest = single ? 127.9 : 1023.9;
+    std::vector<double> values;
+    for (int i = 0; i < count; ++i) values.push_back(std::exp2(lowest + (highest - lowest) * i / count));
+    Sketch s(precision);
+    const ColumnId source = s.column(Type::real, {count, 1, 1}, values);
+    const ColumnId roots = s.column(Type::real, {count, 1, 1});
+    s.parallel({count, 1, 1}, [&] { s.write(roots, s.apply(Op::rsqrt, {s.read(source)})); });
+    const auto engine = s.engine(uncached());
+    engine->step(1);
+
+    values = contents(*engine, s.program, source);
+    const std::vector<double> found = contents(*engine, s.program, roots);
+    for (int i = 0; i < count; ++i) {
+      const long double error = std::abs(found[i] * std::sqrt(static_cast<long double>(values[i])) - 1);
+      ASSERT_LE(error, single ? 3 * FLT_EPSILON : 1.5 * DBL_EPSILON) << values[i];
+    }
+  }
+}
+
+}  // namespace
+}  // namespace lusine::cpu::test
