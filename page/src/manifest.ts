@@ -1,0 +1,142 @@
+// What src/web writes into a page. Values are in SI unless they are called held.
+
+import type { Plan } from "./gpu/engine";
+
+export type Triple = [number, number, number];
+
+/** A number x in this unit is x * factor + offset in SI. `dimension` lists the powers of the seven bases. */
+export interface Unit {
+  name: string;
+  factor: number;
+  offset: number;
+  dimension: number[];
+}
+
+export interface UnitTable {
+  units: (Unit & { prefixed: boolean })[];
+  prefixes: Record<string, number>;
+}
+
+export interface Format {
+  kind: "boolean" | "integer" | "unsigned_integer" | "real" | "enumeration" | "text";
+  shape: number[];
+  unit: Unit;
+  /** The SI value is the held value times this. */
+  scale: number;
+  choices: string[];
+}
+
+export interface Constant {
+  type: "constant";
+  format: Format;
+  values: number[];
+}
+
+export interface Quantity {
+  type: "quantity";
+  name: string;
+  format: Format;
+  variables: number[];
+}
+
+export interface Column {
+  type: "column";
+  name: string;
+  format: Format;
+  columns: number[];
+  extent: Triple;
+  /** 0 for a table, else the lattice's number of axes. */
+  rank: number;
+  /** The variable that holds the number of live rows, or -1. */
+  count: number;
+  spacing: Triple;
+  spacingUnit: Unit;
+}
+
+export type Property = Constant | Quantity | Column;
+
+/** Sample k, taken after k * every steps, is in row k % capacity. */
+export interface Ring {
+  capacity: number;
+  every: number;
+  fields: Partial<Record<string, Column>>;
+}
+
+export interface WidgetDescription {
+  kind: string;
+  properties: Partial<Record<string, Property>>;
+  ring?: Ring;
+}
+
+export interface Setting extends Quantity {
+  /** Its name in the URL. */
+  key: string;
+  values: number[];
+  structural: boolean;
+}
+
+export interface Fault {
+  place: string;
+  /** Has a {} for each value. */
+  message: string;
+  values: Format[];
+  refusal: boolean;
+}
+
+export interface Program {
+  name: string;
+  file: string;
+  source: string;
+  precision: "single" | "double";
+  takesSteps: boolean;
+  settings: Setting[];
+  /** Absent if the program never reads the pointer. */
+  pointer?: Partial<Record<"down" | "position" | "row", Setting>>;
+  widgets: WidgetDescription[];
+  texts: string[];
+  faults: Fault[];
+  /** Data URLs, by the name that a scene gives. */
+  pictures: Partial<Record<string, string>>;
+  units: UnitTable;
+}
+
+export interface Recording {
+  format: number;
+  /** Frames, deflated, in base 64. */
+  data: string;
+  /** Steps from one frame to the next, and steps a second. */
+  stride: number;
+  rate: number;
+  coarse: boolean;
+}
+
+export interface Check {
+  label: string;
+  /** Null if not finite. */
+  measured: number | null;
+  expected: number | null;
+  tolerance: number | null;
+  unit: Unit;
+  pass: boolean;
+}
+
+export interface Proof {
+  name: string;
+  page: string;
+  trials: { set: string; failure: string; pass: boolean; checks: Check[] }[];
+}
+
+export interface Manifest {
+  title: string;
+  program?: Program;
+  plan?: Plan;
+  /** Why there is no plan. */
+  native?: string;
+  recording?: Recording;
+  /** Present when `lusine view` serves the page. It changes when a source file does. */
+  revision?: string;
+  /** Why the program, or the sizes that the URL asks for, were refused. */
+  diagnostics?: string;
+  proof?: Proof;
+  index?: Proof[];
+}

@@ -1,0 +1,65 @@
+// A card that holds the widgets with one `panel`, in the order in which they first appear.
+
+import { LiveChart } from "./chart/live";
+import { type Child, element } from "./dom";
+import type { Player, View } from "./player";
+import { Scene } from "./scene/scene";
+import type { Program } from "./manifest";
+
+/** What all panels share. */
+export interface Stage {
+  program: Program;
+  player: Player;
+  device: GPUDevice | undefined;
+  /** Above the controls, for what the reader should see first. */
+  banner: HTMLElement;
+}
+
+export class Panel {
+  readonly element = element("section", { class: "card panel", hidden: "" });
+  private readonly charts = new Map<string, LiveChart>();
+  private readonly readouts = element("dl", { class: "readouts" });
+  private sharedScene: Scene | undefined;
+
+  constructor(
+    readonly title: string,
+    readonly stage: Stage,
+  ) {
+    if (title) this.element.append(element("h2", {}, title));
+  }
+
+  append(part: HTMLElement): void {
+    this.element.hidden = false;
+    this.element.append(part);
+  }
+
+  follow(view: View): void {
+    this.stage.player.views.push(view);
+  }
+
+  readout(label: string, kind: string, ...content: Child[]): void {
+    if (!this.readouts.parentNode) this.append(this.readouts);
+    this.readouts.append(element("div", { class: kind }, element("dt", {}, label), element("dd", {}, ...content)));
+  }
+
+  chart(title: string, spectral = false): LiveChart {
+    const key = JSON.stringify([title, spectral]);
+    let chart = this.charts.get(key);
+    if (!chart) {
+      chart = new LiveChart(title, spectral);
+      this.charts.set(key, chart);
+      this.append(chart.chart.element);
+      this.follow(chart);
+    }
+    return chart;
+  }
+
+  scene(): Scene {
+    if (!this.sharedScene) {
+      this.sharedScene = new Scene(this.title, this.stage);
+      this.append(this.sharedScene.element);
+      this.follow(this.sharedScene);
+    }
+    return this.sharedScene;
+  }
+}

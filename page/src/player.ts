@@ -1,0 +1,175 @@
+// Keeps a source in step with the clock, and hands each frame to the views. Only one request is ever in flight.
+
+import { messageOf } from "./dom";
+import type { Setting } from "./manifest";
+import type { Frame, Source } from "./sources/source";
+
+export interface View {
+  /** The columns to read back for the next frame. A survey, about once a second, may ask for large ones. */
+  wants?(survey: boolean): number[];
+  /** `fresh` marks the first frame of a run. */
+  update(frame: Frame, fresh: boolean): void;
+}
+
+const surveyMilliseconds = 1000;
+// After a longer stall, as in a hidden tab, the run carries on from where it was and does not catch up.
+const backlogSeconds = 1;
+const batchMilliseconds = 40;
+const largestBatch = 2 ** 24;
+
+/** Finds how many steps fit in a frame. The time for one step stands for the cost that no smaller batch avoids. */
+class Throttle {
+  most = 1;
+  private overhead = Infinity;
+
+  learn(steps: number, milliseconds: number): void {
+    this.overhead = steps <= 2 ? milliseconds / steps : Math.min(this.overhead, milliseconds);
+    const room = Math.max(batchMilliseconds, 2.5 * this.overhead) / milliseconds;
+    if (room < 1) this.most = Math.max(1, Math.ceil(steps * Math.max(room, 0.25)));
+    else if (steps >= this.most) this.most = Math.min(Math.ceil(steps * Math.min(room, 2)), largestBatch);
+  }
+}
+
+export class Player {
+  playing = false;
+  frame: Frame | undefined;
+  /** What went wrong outside the program, such as the loss of the device. */
+  trouble = "";
+  /** Steps a second, lately. */
+  achieved = 0;
+  readonly views: View[] = [];
+  private readonly listeners: (() => void)[] = [];
+  private readonly throttle = new Throttle();
+  private restarts: ((frame: Frame | undefined) => void)[] = [];
+  private speed = 1;
+  private owed = 0;
+  private stale = false;
+  private busy = false;
+  private clock = 0;
+  private surveyed = { time: 0, step: 0 };
+
+  /** `rate` gives the steps a second at normal speed. */
+  constructor(
+    readonly source: Source,
+    private readonly rate: (frame: Frame) => number,
+  ) {}
+
+  get running(): boolean {
+    return this.frame?.state === "running" && !this.trouble;
+  }
+
+  /** The listener is called after each frame, and whenever playing starts or stops. */
+  listen(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  /** Plays from the start if the run is over. */
+  play(): void {
+    if (!this.running) void this.restart();
+    this.playing = true;
+    this.clock = performance.now();
+    this.surveyed = { time: this.clock, step: this.frame?.step ?? 0 };
+    this.changed();
+  }
+
+  pause(): void {
+    this.playing = false;
+    this.owed = 0;
+    this.stale = true;
+    this.changed();
+  }
+
+  stepOnce(): void {
+    if (this.playing) this.pause();
+    this.owed += this.source.pace?.stride ?? 1;
+    this.changed();
+  }
+
+  /** Infinity means as fast as the source can go. */
+  setSpeed(speed: number): void {
+    this.speed = speed;
+    this.owed = 0;
+  }
+
+  set(setting: Setting, values: number[]): void {
+    this.source.set(setting, values);
+    this.stale = true;
+    this.changed();
+  }
+
+  /** Gives the new run's first frame, unless the source is out of order. */
+  restart(): Promise<Frame | undefined> {
+    return new Promise((resolve) => {
+      this.restarts.push(resolve);
+      this.changed();
+    });
+  }
+
+  halt(trouble: string): void {
+    this.trouble = trouble;
+    this.changed();
+  }
+
+  private changed(): void {
+    for (const listener of this.listeners) listener();
+    const due = this.running && (this.playing || this.stale || this.owed >= 1);
+    if (this.busy || !(due || this.restarts.length > 0)) return;
+    this.busy = true;
+    requestAnimationFrame(() => void this.tick());
+  }
+
+  private async tick(): Promise<void> {
+    const restarts = this.restarts;
+    this.restarts = [];
+    try {
+      if (restarts.length > 0) await this.begin();
+      else if (this.frame && this.running) await this.advance(this.frame);
+    } catch (error) {
+      this.trouble ||= messageOf(error);
+    }
+    for (const resolve of restarts) resolve(this.trouble ? undefined : this.frame);
+    this.busy = false;
+    this.changed();
+  }
+
+  private async begin(): Promise<void> {
+    this.stale = false;
+    const frame = await this.source.restart(this.wanted(true));
+    this.trouble = "";
+    this.owed = 0;
+    this.clock = performance.now();
+    this.surveyed = { time: this.clock, step: 0 };
+    this.show(frame, true);
+  }
+
+  private async advance(last: Frame): Promise<void> {
+    const now = performance.now();
+    if (this.playing) {
+      const rate = Math.min((this.source.pace?.rate ?? this.rate(last)) * this.speed, Number.MAX_SAFE_INTEGER);
+      this.owed = Math.min(this.owed + (rate * (now - this.clock)) / 1000, Math.max(rate * backlogSeconds, 1));
+    }
+    this.clock = now;
+    const stride = this.source.pace?.stride ?? 1;
+    const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride);
+    if (steps === 0 && !this.stale) return;
+    this.owed -= steps;
+    this.stale = false;
+    const survey = !this.playing || now - this.surveyed.time >= surveyMilliseconds;
+    const frame = await this.source.advance(steps, this.wanted(survey));
+    if (steps > 0) this.throttle.learn(steps / stride, performance.now() - now);
+    if (survey) {
+      this.achieved = this.playing ? (1000 * (frame.step - this.surveyed.step)) / (now - this.surveyed.time || 1) : 0;
+      this.surveyed = { time: now, step: frame.step };
+    }
+    this.show(frame, false);
+  }
+
+  private wanted(survey: boolean): number[] {
+    return this.views.flatMap((view) => view.wants?.(survey) ?? []);
+  }
+
+  private show(frame: Frame, fresh: boolean): void {
+    this.frame = frame;
+    for (const view of this.views) view.update(frame, fresh);
+  }
+}

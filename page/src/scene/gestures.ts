@@ -1,0 +1,84 @@
+// Pan, zoom and orbit by mouse, touch and keyboard.
+
+import type { Camera } from "./camera";
+
+/** What the program does with a press, before the camera gets it. */
+export interface Grip {
+  /** Whether the program takes this press. */
+  press(across: number, down: number): boolean;
+  move(across: number, down: number): void;
+  release(): void;
+}
+
+const keyPixels = 24;
+const arrows: Partial<Record<string, [number, number]>> = {
+  ArrowLeft: [-keyPixels, 0],
+  ArrowRight: [keyPixels, 0],
+  ArrowUp: [0, -keyPixels],
+  ArrowDown: [0, keyPixels],
+};
+const zoomKeys: Partial<Record<string, number>> = { "+": 1.25, "=": 1.25, "-": 0.8 };
+
+function slide(camera: Camera, pans: boolean, across: number, down: number): void {
+  if (camera.solid && !pans) camera.orbit(across, down);
+  else camera.pan(across, down);
+}
+
+function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw: () => void): void {
+  const pressed = new Map<number, [number, number]>();
+  let gripping = false;
+  const letGo = (): void => {
+    if (gripping) grip.release();
+    gripping = false;
+  };
+  canvas.addEventListener("pointerdown", (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    pressed.set(event.pointerId, [event.offsetX, event.offsetY]);
+    letGo();
+    if (pressed.size === 1 && event.button === 0 && !event.shiftKey)
+      gripping = grip.press(event.offsetX, event.offsetY);
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    const last = pressed.get(event.pointerId);
+    if (!last) return;
+    const [x, y] = [event.offsetX, event.offsetY];
+    pressed.set(event.pointerId, [x, y]);
+    const other = [...pressed].find(([id]) => id !== event.pointerId)?.[1];
+    if (gripping) {
+      grip.move(x, y);
+    } else if (other) {
+      const spread = Math.hypot(x - other[0], y - other[1]) / Math.hypot(last[0] - other[0], last[1] - other[1]);
+      camera.pan((x - last[0]) / 2, (y - last[1]) / 2);
+      if (spread > 0 && Number.isFinite(spread)) camera.zoom(spread, (x + other[0]) / 2, (y + other[1]) / 2);
+    } else {
+      slide(camera, event.shiftKey || event.buttons !== 1, x - last[0], y - last[1]);
+    }
+    redraw();
+  });
+  canvas.addEventListener("lostpointercapture", (event) => {
+    pressed.delete(event.pointerId);
+    letGo();
+  });
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+}
+
+export function followGestures(canvas: HTMLElement, camera: Camera, grip: Grip, redraw: () => void): void {
+  followPointers(canvas, camera, grip, redraw);
+  canvas.addEventListener("wheel", (event) => {
+    // Until the reader turns to the scene, the wheel scrolls the page. A pinch on a trackpad comes with Ctrl.
+    if (document.activeElement !== canvas && !event.ctrlKey) return;
+    event.preventDefault();
+    camera.zoom(Math.exp(-event.deltaY * (event.deltaMode === 0 ? 0.002 : 0.06)), event.offsetX, event.offsetY);
+    redraw();
+  });
+  canvas.addEventListener("keydown", (event) => {
+    const [arrow, zoom] = [arrows[event.key], zoomKeys[event.key]];
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (arrow) slide(camera, event.shiftKey, ...arrow);
+    else if (zoom) camera.zoom(zoom);
+    else if (event.key === "Home" || event.key === "0") camera.goHome();
+    else return;
+    event.preventDefault();
+    redraw();
+  });
+}

@@ -1,0 +1,39 @@
+// Where a page's numbers come from: WebGPU, the native process, or a recording.
+
+import type { ColumnStorage } from "../gpu/engine";
+import type { Ring, Setting } from "../manifest";
+
+export type Numbers = Float64Array | Float32Array | Int32Array | Uint32Array;
+
+/** In the order of their codes in a frame. A run is refused if its fault blames a setting. */
+export const states = ["running", "stopped", "failed", "refused"] as const;
+
+/** A program's held values after some step. It is good until the source is next asked for one. */
+export interface Frame {
+  readonly step: number;
+  readonly state: (typeof states)[number];
+  readonly message: string;
+  readonly variables: Float64Array;
+  /** Rings, and the columns last wanted. Apart from rings, a column that changes is a new array. */
+  readonly columns: ReadonlyMap<number, Numbers>;
+  /** Present if the columns are in the GPU's memory. */
+  readonly storage?: (column: number) => ColumnStorage;
+}
+
+export interface Source {
+  readonly kind: "webgpu" | "stream" | "recording";
+  /** A sentence for the reader. */
+  readonly description: string;
+  /** A recording's fixed pace: steps from one frame to the next, and steps a second. */
+  readonly pace?: { stride: number; rate: number };
+  /** Takes SI values, which hold from the next call on, restarts included. */
+  set(setting: Setting, values: number[]): void;
+  restart(wanted: number[]): Promise<Frame>;
+  /** May take fewer steps than asked for. With none, it only measures again. */
+  advance(steps: number, wanted: number[]): Promise<Frame>;
+}
+
+/** How many samples a ring has been given after so many steps. */
+export function samplesTaken(ring: Ring, step: number): number {
+  return Math.floor(step / ring.every) + 1;
+}

@@ -1,0 +1,68 @@
+// Play, pause, step, reset and speed, and the notice that says why a run has stopped.
+
+import { button, element, setText } from "./dom";
+import type { Player } from "./player";
+import { showNumber } from "./show";
+import { withoutGpu } from "./sources/choose";
+
+const speeds = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100, Infinity];
+
+function speedControl(player: Player): HTMLElement {
+  const select = element(
+    "select",
+    { "aria-label": "Speed" },
+    ...speeds.map((speed) => element("option", { value: String(speed) }, speed === Infinity ? "fastest" : `${speed}×`)),
+  );
+  select.value = "1";
+  select.addEventListener("change", () => player.setSpeed(Number(select.value)));
+  return select;
+}
+
+export function transport(player: Player): HTMLElement {
+  const toggle = (): void => (player.playing && player.running ? player.pause() : player.play());
+  const play = button("Play", toggle, { class: "primary", title: "Play or pause (space)" });
+  const step = button("Step", () => player.stepOnce(), { title: "One step (full stop)" });
+  const reset = button("Reset", () => void player.restart(), { title: "Back to the start (R)" });
+  const count = element("span", { id: "step" }, "0");
+  const rate = element("span", { class: "rate" });
+
+  const keys: Partial<Record<string, HTMLElement>> = { " ": play, ".": step, r: reset };
+  document.addEventListener("keydown", (event) => {
+    const elsewhere = event.target === document.body || event.target instanceof HTMLCanvasElement;
+    const target = keys[event.key];
+    if (!target || !elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    target.click();
+  });
+
+  player.listen(() => {
+    const moving = player.playing && player.running;
+    setText(play, moving ? "Pause" : "Play");
+    step.disabled = !player.running;
+    setText(count, String(player.frame?.step ?? 0));
+    setText(rate, moving && player.achieved > 0 ? ` · ${showNumber(player.achieved, 2)} a second` : "");
+  });
+  const progress = element("span", { class: "progress" }, "step ", count, rate);
+  const attributes = { class: "transport", role: "group", "aria-label": "Playback" };
+  return element("div", attributes, play, step, reset, speedControl(player), progress);
+}
+
+export function notice(player: Player): HTMLElement {
+  const text = element("span");
+  const address = new URL(location.href);
+  address.searchParams.set(withoutGpu.key, withoutGpu.value);
+  const fallback = element("a", { href: address.href }, "Go on without WebGPU");
+  const box = element("p", { class: "notice", role: "status", hidden: "" }, text, fallback);
+  player.listen(() => {
+    const { frame, trouble } = player;
+    const failed = frame?.state === "failed" || frame?.state === "refused";
+    let message = trouble;
+    if (!trouble && failed) message = `The run stopped after step ${frame.step}.\n${frame.message}`;
+    if (!trouble && frame?.state === "stopped" && frame.step > 0) message = frame.message || "The run has finished.";
+    setText(text, message);
+    box.hidden = !message;
+    box.classList.toggle("bad", failed || Boolean(trouble));
+    fallback.hidden = !trouble.includes("GPU");
+  });
+  return box;
+}

@@ -1,0 +1,123 @@
+// Reading what is typed for a setting. The words come from the compiler's own table. Each function throws, with the
+// cause, if it cannot read its text.
+
+import type { Format, Unit, UnitTable } from "./manifest";
+import { pure, sameDimension, showUnit, superscripts } from "./show";
+
+const longestText = 200;
+
+/** Replaces the signs and spaces that word processors put in. */
+function plain(text: string): string {
+  return text
+    .replace(/[−–]/g, "-")
+    .replace(/[·⋅×]/g, "*")
+    .replace(/\s+/g, " ")
+    .replace(/(⁻?)([¹²³⁴-⁹])/g, (_, minus: string, digit: string) => `^${minus && "-"}${superscripts.indexOf(digit)}`)
+    .trim();
+}
+
+function findUnit(table: UnitTable, word: string): Unit {
+  for (const [prefix, factor] of Object.entries(table.prefixes).sort(([a], [b]) => a.length - b.length)) {
+    const unit = table.units.find(({ name, prefixed }) => prefix + name === word && (prefixed || !prefix));
+    if (unit) return { ...unit, factor: unit.factor * factor };
+  }
+  throw new Error(`“${word}” is not a unit.`);
+}
+
+function times(a: Unit, b: Unit, power: number): Unit {
+  if (a.offset !== 0 || b.offset !== 0) throw new Error("°C and °F cannot be part of a compound unit; use K.");
+  const dimension = a.dimension.map((own, base) => own + power * (b.dimension[base] ?? 0));
+  return { ...pure, factor: a.factor * b.factor ** power, dimension };
+}
+
+class UnitReader {
+  constructor(
+    private readonly table: UnitTable,
+    private rest: string,
+  ) {}
+
+  whole(): Unit {
+    const unit = this.product();
+    if (this.rest) throw new Error(`“${this.rest}” is not expected.`);
+    return unit;
+  }
+
+  private take(pattern: RegExp): RegExpExecArray | null {
+    const match = pattern.exec(this.rest);
+    this.rest = this.rest.slice(match?.[0].length ?? 0);
+    return match;
+  }
+
+  private product(): Unit {
+    let unit = this.rest.startsWith("/") ? pure : this.raised();
+    let divided = false;
+    while (!/^ ?(\)|$)/.test(this.rest)) {
+      const sign = this.take(/^ ?([*/.]?) ?/)?.[1];
+      if (!sign && divided) throw new Error("What “/” divides by is ambiguous; use brackets, as in W/(m*K).");
+      divided ||= sign === "/";
+      unit = times(unit, this.raised(), sign === "/" ? -1 : 1);
+    }
+    return unit;
+  }
+
+  private raised(): Unit {
+    const unit = this.primary();
+    const power =
+      this.take(/^(?:\^|\*\*)\((-?\d+)\/(\d+)\)/) ?? this.take(/^(?:\^|\*\*)?\(?(-?\d+)(?:(?<=\(-?\d+)\))?/);
+    return power ? times(pure, unit, Number(power[1]) / Number(power[2] ?? 1)) : unit;
+  }
+
+  private primary(): Unit {
+    if (this.take(/^\( ?/)) {
+      const unit = this.product();
+      if (!this.take(/^ ?\)/)) throw new Error("A bracket is not closed.");
+      return unit;
+    }
+    if (this.take(/^1(?= ?\/)/)) return pure;
+    const word = this.take(/^[^ */^().\-\d]+/);
+    if (!word) throw new Error(this.rest ? `“${this.rest}” is not expected.` : "The unit ends too soon.");
+    return findUnit(this.table, word[0]);
+  }
+}
+
+/** A bare number is in the expected unit. */
+export function parseValue(table: UnitTable, text: string, expected: Unit): number {
+  const [, number, rest = ""] = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(.*)$/i.exec(plain(text)) ?? [];
+  if (number === undefined) throw new Error("Give a number, such as 1500, 0.25 or 2e-3.");
+  if (/^,\d/.test(rest)) throw new Error("Write a decimal point, and nothing between thousands.");
+  const unit = rest ? new UnitReader(table, rest).whole() : expected;
+  if (!sameDimension(unit, expected)) {
+    const wanted = expected.name ? `in ${showUnit(expected)} or a unit like it` : "a pure number";
+    throw new Error(`“${rest}” has the wrong dimension: this setting is ${wanted}.`);
+  }
+  return Number(number) * unit.factor + unit.offset;
+}
+
+const wholeRanges = { integer: [-(2 ** 31), 2 ** 31 - 1], unsigned_integer: [0, 2 ** 32 - 1] } as const;
+
+function parseComponent(table: UnitTable, text: string, format: Format): number {
+  if (format.kind === "boolean" || format.kind === "enumeration") {
+    const choices = format.kind === "boolean" ? ["false", "true"] : format.choices;
+    if (!choices.includes(text.trim())) throw new Error(`Give one of ${choices.join(", ")}.`);
+    return choices.indexOf(text.trim());
+  }
+  const value = parseValue(table, text, format.unit);
+  if (!Number.isFinite(value)) throw new Error("That is too large.");
+  if (format.kind === "integer" || format.kind === "unsigned_integer") {
+    const [low, high] = wholeRanges[format.kind];
+    if (!Number.isInteger(value) || value < low || value > high)
+      throw new Error(`Give a whole number from ${low} to ${high}.`);
+  }
+  return value;
+}
+
+/** The SI values of "30 N/m", "(1 m, 2 m)", "(1, 2) m", "true" or a choice's name. */
+export function parseSetting(table: UnitTable, text: string, format: Format): number[] {
+  if (text.length > longestText) throw new Error("That is too long.");
+  const count = format.shape.reduce((product, size) => product * size, 1);
+  if (count === 1) return [parseComponent(table, text, format)];
+  const [, inside = text, unit = ""] = /^\s*\(((?:[^()]|\([^()]*\))*)\)(.*)$/.exec(text) ?? [];
+  const parts = inside.split(",");
+  if (parts.length !== count) throw new Error(`Give ${count} values, with commas between them.`);
+  return parts.map((part) => parseComponent(table, `${part} ${unit}`, format));
+}

@@ -1,0 +1,50 @@
+// `series` and `spectrum`: two views of the samples in a ring.
+
+import { componentLabels, type Trace } from "../chart/live";
+import type { Panel } from "../panel";
+import { pure } from "../show";
+import { samplesTaken } from "../sources/source";
+import { reader, type Widget } from "../values";
+
+function samples(widget: Widget): Trace {
+  const { ring } = widget;
+  if (!ring) throw new Error(`This lusine.${widget.kind} keeps no samples.`);
+  const quantity = ring.fields.quantity ?? widget.required("quantity");
+  const against = widget.optional("against");
+  const along = ring.fields.against ?? against;
+  const labels = componentLabels(widget.label("quantity"), quantity);
+  return {
+    columns: [],
+    every: ring.every,
+    curves(frame) {
+      const taken = samplesTaken(ring, frame.step);
+      const first = Math.max(0, taken - ring.capacity);
+      const collect = (at: (sample: number) => number): Float64Array =>
+        new Float64Array(taken - first).map((_, point) => at(first + point));
+      const [height, across] = [reader(quantity, frame), along && reader(along, frame)];
+      const x = {
+        label: against?.type === "quantity" ? against.name : "step",
+        unit: along?.format.unit ?? pure,
+        values: collect((sample) => (across ? across(sample % ring.capacity) : sample * ring.every)),
+      };
+      return labels.map((label, component) => ({
+        x,
+        y: {
+          label,
+          unit: quantity.format.unit,
+          values: collect((sample) => height(sample % ring.capacity, component)),
+        },
+        style: "line",
+        log: widget.flag("log"),
+      }));
+    },
+  };
+}
+
+export function series(widget: Widget, panel: Panel): void {
+  panel.chart(widget.text("chart")).add(samples(widget));
+}
+
+export function spectrum(widget: Widget, panel: Panel): void {
+  panel.chart(widget.text("chart"), true).add(samples(widget));
+}
