@@ -7,6 +7,7 @@
 
 #include "base/spelling.h"
 #include "units/unit.h"
+#include "units/vocabulary.h"
 
 namespace lusine::units {
 namespace {
@@ -193,6 +194,19 @@ std::optional<Unit> find_unit(std::string_view word) {
     }
   }
   return std::nullopt;
+}
+
+Vocabulary vocabulary() {
+  Vocabulary known;
+  for (const Prefix& prefix : prefixes) known.prefixes.emplace(prefix.symbol, std::pow(10.0, prefix.decade));
+  for (const Entry& entry : entries) {
+    for (std::string_view list = entry.symbols; !list.empty();) {
+      const std::string_view symbol = first_word(list);
+      known.words.push_back({*find_unit(symbol), entry.prefixed});
+      list.remove_prefix(std::min(list.size(), symbol.size() + 1));
+    }
+  }
+  return known;
 }
 
 std::optional<std::string> suggest_unit(std::string_view word) {
