@@ -135,34 +135,55 @@ fn scaled_exp(x: f32, power: i32) -> f32 {
   return nan_unless(are_numbers(x, x), near_exp(r, i32(doublings) + power));
 }
 
-// (a, n) such that log|x| = a + n log(2), with |a| up to log(2) / 2, for a finite x other than zero.
-fn log_parts(x: f32) -> vec2<f32> {
+// (a, n) such that |x| = (1 + a) 2^n exactly, with 1 + a within a factor sqrt(2) of 1, for a finite x other than zero.
+fn split_power(x: f32) -> vec2<f32> {
   let subnormal = size_bits(x) < 0x800000u;
   let bits = i32(select(size_bits(x), size_bits(f32(size_bits(x))), subnormal));
   let power = (bits - 0x3f3504f3) >> 23u;
-  let excess = opaque(bitcast<f32>(bits - (power << 23u)) - 1.0);
-  let r = excess / (2.0 + excess);
+  return vec2(opaque(bitcast<f32>(bits - (power << 23u)) - 1.0), f32(power - select(0, 149, subnormal)));
+}
+
+// With r = a / (2 + a), log(1 + a) = r (2 + log_tail(r)).
+fn log_tail(r: f32) -> f32 {
   let s = r * r;
-  let tail = s * (2.0 / 3.0 + s * (2.0 / 5.0 + s * (2.0 / 7.0 + s * (2.0 / 9.0))));
-  return vec2(excess - r * opaque(excess - tail), f32(power - select(0, 149, subnormal)));
+  return s * (2.0 / 3.0 + s * (2.0 / 5.0 + s * (2.0 / 7.0 + s * (2.0 / 9.0 + s * (2.0 / 11.0)))));
 }
 
 fn real_log(x: f32) -> f32 {
-  let parts = log_parts(x);
-  let result = parts.y * 0.693145751953125 + opaque(parts.x + parts.y * 1.4286068203094173e-6);
-  return select(nan_unless(!is_negative(x), select(x, result, is_finite(x))), from_bits(0xff800000u), size_bits(x) == 0u);
+  let parts = split_power(x);
+  let r = parts.x / (2.0 + parts.x);
+  let near = opaque(parts.x - r * opaque(parts.x - log_tail(r)));
+  let result = parts.y * 0.693145751953125 + opaque(near + parts.y * 1.4286068203094173e-6);
+  let unless_zero = nan_unless(!is_negative(x), select(x, result, is_finite(x)));
+  return select(unless_zero, from_bits(0xff800000u), size_bits(x) == 0u);
 }
 
-// |x|^y for finite operands. The upper half of y times the power of two in x is exact.
+// The first 12 bits of a float. The product of two such is exact.
+fn upper_half(x: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(x) & 0xfffff000u);
+}
+
+// log2(1 + a) as an upper half and a remainder, to more digits than one float holds.
+fn wide_log2(a: f32) -> vec2<f32> {
+  let divisor = 2.0 + a;
+  let r = a / divisor;
+  let divisor_rest = opaque(a - opaque(upper_half(divisor) - 2.0));
+  let r_rest = opaque(opaque(a - upper_half(r) * upper_half(divisor)) - upper_half(r) * divisor_rest) / divisor;
+  let most = upper_half(r) * 2.884765625;
+  let rest = upper_half(r) * 6.244567779268147e-4 + (2.0 * r_rest + r * log_tail(r)) * 1.4426950408889634;
+  return vec2(upper_half(most), opaque(most - upper_half(most)) + opaque(rest));
+}
+
+// |x|^y for finite operands. The two large parts of y log2|x| are exact, and give up their whole numbers first.
 fn general_pow(x: f32, y: f32) -> f32 {
-  let parts = log_parts(x);
+  let parts = split_power(x);
+  let logarithm = wide_log2(parts.x);
   let bounded = clamp(y, -1e20, 1e20);
-  let upper = bitcast<f32>(bitcast<u32>(bounded) & 0xfffff000u);
-  let whole = round(upper * parts.y);
-  let fraction = opaque(upper * parts.y - whole) + opaque(bounded - upper) * parts.y;
-  let rest = opaque(fraction + bounded * parts.x * 1.4426950408889634);
-  let power = clamp(whole + round(rest), -250.0, 250.0);
-  return near_exp(opaque(rest - round(rest)) * 0.6931471805599453, i32(power));
+  let large = upper_half(bounded) * vec2(parts.y, logarithm.x);
+  let small = opaque(bounded - upper_half(bounded)) * (parts.y + logarithm.x) + bounded * logarithm.y;
+  let rest = opaque(opaque(large.x - round(large.x)) + opaque(large.y - round(large.y))) + opaque(small);
+  let power = clamp(round(large.x) + round(large.y) + round(rest), -250.0, 250.0);
+  return near_exp(opaque(opaque(rest) - round(rest)) * 0.6931471805599453, i32(power));
 }
 
 // |x|^n for n below 8, which is exact wherever the result fits.
@@ -276,11 +297,14 @@ fn share_fault(lane: u32) {
 
 // With no node to come, the dispatches that are already submitted do nothing.
 fn report_fault() {
-  if fault.x > 1u && atomicExchange(&state.claim, 1u) == 0u {
-    state.node = 0xffffffffu;
-    state.words[0] = fault.x;
-    state.words[1] = fault.y;
-    state.words[2] = fault.z;
-    state.words[3] = fault.w;
+  // Not joined by &&, which wgpu's translator does not cut short.
+  if fault.x > 1u {
+    if atomicExchange(&state.claim, 1u) == 0u {
+      state.node = 0xffffffffu;
+      state.words[0] = fault.x;
+      state.words[1] = fault.y;
+      state.words[2] = fault.z;
+      state.words[3] = fault.w;
+    }
   }
 }

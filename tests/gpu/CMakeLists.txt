@@ -1,0 +1,1 @@
+lusine_test(gpu lusine_gpu)
