@@ -1,0 +1,144 @@
+#include "draw/chart.h"
+
+#include "draw/axes.h"
+
+namespace lusine::draw {
+namespace {
+
+bool has_place(const Axis& axis, double value) {
+  return std::isfinite(value) && (!axis.log || axis.unit.from_si(value) > 0);
+}
+
+// Nine tenths of the least gap between neighbours, so that no bars touch.
+double bar_width(const Curve& curve) {
+  Range gaps;
+  for (std::size_t i = 1; i < curve.x.size(); ++i) {
+    if (curve.x[i] != curve.x[i - 1]) gaps.include(std::abs(curve.x[i] - curve.x[i - 1]));
+  }
+  return 0.9 * (gaps.empty() ? 1 : gaps.low);
+}
+
+// Too many curves to tell apart are shaded in order.
+Colour curve_colour(std::size_t index, std::size_t count) {
+  if (count <= distinct_colours) return distinct_colour(index);
+  return ColourMap().at(0.9 * static_cast<double>(index) / static_cast<double>(count - 1));
+}
+
+// Of shaded curves it names a few, evenly spaced from the first to the last.
+std::vector<LegendEntry> legend_of(const Chart& chart) {
+  const std::size_t count = chart.curves.size();
+  const std::size_t named = count <= distinct_colours ? count : 6;
+  std::vector<LegendEntry> entries;
+  for (std::size_t i = 0; i < named; ++i) {
+    const std::size_t index = named == count ? i : i * (count - 1) / (named - 1);
+    const Curve& curve = chart.curves[index];
+    if (curve.label.empty() || (count == 1 && curve.label == chart.y.name)) continue;
+    entries.push_back({curve.label, curve_colour(index, count), curve.style == CurveStyle::line});
+  }
+  return entries;
+}
+
+struct Plot {
+  Canvas& canvas;
+  Box box;
+  const Scale& x;
+  const Scale& y;
+
+  double across(double value) const { return box.left + x.share(value) * box.width(); }
+  double down(double value) const { return box.bottom - y.share(value) * box.height(); }
+
+  void line(const Curve& curve, const Colour& colour, double width) const {
+    Curve placed;
+    for (const double value : curve.x) placed.x.push_back(across(value));
+    for (const double value : curve.y) placed.y.push_back(down(value));
+    thin(placed, 1 / canvas.density());
+    std::vector<Point> points;
+    for (std::size_t i = 0; i < placed.x.size(); ++i) points.push_back({placed.x[i], placed.y[i]});
+    canvas.path(points, colour, width);
+  }
+
+  // A dot that falls on another adds nothing but size to the file.
+  void dots(const Curve& curve, const Colour& colour) const {
+    const double radius = std::clamp(30 / std::sqrt(static_cast<double>(curve.x.size())), 1.0, 3.0);
+    Image taken(static_cast<int>(box.width()) + 1, static_cast<int>(box.height()) + 1);
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      const Point place{across(curve.x[i]), down(curve.y[i])};
+      if (!place.finite() || !box.overlaps(box_around(place, 0, 0))) continue;
+      if (taken.at(static_cast<int>(place.x - box.left), static_cast<int>(place.y - box.top))++ > 0) continue;
+      canvas.disc(place, radius, colour);
+    }
+  }
+
+  // Each of `count` curves has its own slot in the width of a bar.
+  void bars(Curve curve, const Colour& colour, int slot, int count) const {
+    const double width = bar_width(curve) / count;
+    const double base = std::isfinite(down(0)) ? down(0) : box.bottom;
+    const double pixel = 1 / canvas.density();
+    const double pixels = (across(curve.x.front() + width) - across(curve.x.front())) / pixel;
+    if (pixels < 1) thin(curve, width / pixels);
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      const double start = curve.x[i] + (slot - count / 2.0) * width;
+      const Point corner{across(start), down(curve.y[i])};
+      if (!corner.finite()) continue;
+      canvas.fill({corner.x, corner.y, std::max(across(start + width), corner.x + pixel), base}, colour);
+    }
+  }
+};
+
+// Each line is thinner than the one before, so that curves which agree can all be seen.
+double line_width(std::size_t index, std::size_t count) {
+  if (count > distinct_colours) return 0.8;
+  return count == 1 ? 1.5 : 2.0 - 0.9 * static_cast<double>(index) / static_cast<double>(count - 1);
+}
+
+void draw_curves(const Plot& plot, const std::vector<Curve>& curves) {
+  const Canvas::Clip clip(plot.canvas, plot.box);
+  const auto bar_count = static_cast<int>(std::ranges::count(curves, CurveStyle::bars, &Curve::style));
+  int slot = 0;
+  for (const CurveStyle style : {CurveStyle::bars, CurveStyle::line, CurveStyle::points}) {
+    for (std::size_t i = 0; i < curves.size(); ++i) {
+      if (curves[i].style != style || curves[i].x.empty()) continue;
+      const Colour colour = curve_colour(i, curves.size());
+      if (style == CurveStyle::bars) {
+        plot.bars(curves[i], colour, slot++, bar_count);
+      } else if (style == CurveStyle::points || curves[i].x.size() == 1) {
+        plot.dots(curves[i], colour);
+      } else {
+        plot.line(curves[i], colour, line_width(i, curves.size()));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void ChartBounds::include(const Chart& chart) {
+  for (const Curve& curve : chart.curves) {
+    const bool bars = curve.style == CurveStyle::bars;
+    const double reach = bars ? bar_width(curve) / 2 : 0;
+    if (bars && !chart.y.log) y.include(0);
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      if (has_place(chart.x, curve.x[i] - reach)) x.include({curve.x[i] - reach, curve.x[i] + reach});
+      if (has_place(chart.y, curve.y[i])) y.include(curve.y[i]);
+    }
+  }
+}
+
+void draw_chart(Canvas& canvas, Box room, const Chart& chart, const ChartBounds& bounds, const std::string& caption) {
+  const Scale x(chart.x, bounds.x, 0.02);
+  const Scale y(chart.y, bounds.y, 0.05);
+  room.bottom -= bottom_ruler_height;
+  room.left += left_ruler_width(canvas, y, room.height());
+  take_title(canvas, room, chart.title, caption);
+  take_legend(canvas, room, legend_of(chart));
+  draw_bottom_ruler(canvas, room, x, true);
+  draw_left_ruler(canvas, room, y, true);
+  draw_curves({canvas, room, x, y}, chart.curves);
+  draw_border(canvas, room);
+  if (bounds.y.empty()) {
+    canvas.text(chart.y.log ? "no value is above zero" : "no values", room.centre(),
+                {.colour = faint_ink, .halo = true});
+  }
+}
+
+}  // namespace lusine::draw

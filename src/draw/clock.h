@@ -1,0 +1,33 @@
+// A program's time: how fast it plays, and how a frame shows it.
+#pragma once
+
+#include <string>
+
+#include "runtime/simulation.h"
+
+namespace lusine::draw {
+
+struct Rate {
+  double steps_a_second = 0;
+  bool given = false;  // By a `playback` widget.
+};
+
+// Else real time if there is a setting `dt` that is a time, or 60. Throws Refusal if a given rate is not positive.
+Rate playback_rate(runtime::Simulation& simulation);
+
+// Reads the state named `time`, or else counts in steps of `dt`, or else counts steps.
+class Clock {
+ public:
+  explicit Clock(runtime::Simulation& simulation);
+
+  double now() const;
+  // With the decimals that the reading `latest` needs, so that a movie's captions keep their width.
+  std::string caption(double reading, double latest) const;
+
+ private:
+  runtime::Simulation& simulation_;
+  const ir::Quantity* time_;
+  const ir::Quantity* step_;
+};
+
+}  // namespace lusine::draw

@@ -1,0 +1,265 @@
+#include "draw/read_scenes.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <numeric>
+
+#include "base/embedded.h"
+#include "draw/canvas.h"
+#include "draw/encoder.h"
+#include "draw/widget.h"
+#include "io/files.h"
+#include "runtime/widgets.h"
+
+namespace lusine::draw {
+namespace {
+
+std::shared_ptr<const Image> shrunk(Image image) {
+  constexpr double widest = 1280;
+  if (image.width <= widest) return std::make_shared<Image>(std::move(image));
+  Canvas canvas(PictureFormat::png, widest, widest * image.height / image.width, 1);
+  canvas.image(image, {0, 0, widest, 1.0 * canvas.pixels().height}, true);
+  return std::make_shared<Image>(canvas.pixels());
+}
+
+// From the folder of the file that holds the widget, which may be one that is built into the binary.
+std::shared_ptr<const Image> background_of(const Widget& widget) {
+  std::filesystem::path path = widget.text("background");
+  const auto& sources = widget.simulation().program().sources;
+  if (const std::int32_t file = widget.source().place.file; sources != nullptr && file >= 0) {
+    path = std::filesystem::path(sources->at(file).name).parent_path() / path;
+  }
+  try {
+    std::error_code ignored;
+    const auto embedded = base::embedded(path.lexically_normal().string());
+    if (embedded && !std::filesystem::exists(path, ignored)) return shrunk(decode_image(path.string(), *embedded));
+    return read_background(path);
+  } catch (const Refusal& refusal) {
+    widget.refuse(refusal.what());
+  }
+}
+
+std::vector<Point> points_of(const Widget& widget, const std::string& name) {
+  const Values values = widget.values(name);
+  if (values.components > 3) widget.refuse("'" + name + "' must have one, two or three components");
+  std::vector<Point> points(values.rows());
+  for (std::size_t row = 0; row < points.size(); ++row) {
+    const double* numbers = &values.numbers[row * values.components];
+    points[row] = {numbers[0], values.components > 1 ? numbers[1] : 0, values.components > 2 ? numbers[2] : 0};
+  }
+  return points;
+}
+
+std::vector<std::int32_t> indices_of(const Widget& widget, const std::string& name, std::size_t components) {
+  const ir::Format& format = widget.format(name);
+  if (format.kind == ir::Kind::real || runtime::components(format) != components) {
+    widget.refuse(fmt::format("'{}' must be a column of {}", name,
+                              components == 1 ? "int" : fmt::format("vector<int, {}>", components)));
+  }
+  std::vector<std::int32_t> indices;
+  for (const double index : widget.values(name).numbers) {
+    indices.push_back(static_cast<std::int32_t>(static_cast<std::int64_t>(index)));
+  }
+  return indices;
+}
+
+Colouring colour_bar_of(const Widget& widget, const std::string& name) {
+  Colouring colouring{
+      .components = 1, .axis = widget.axis(name), .low = widget.number("low"), .high = widget.number("high")};
+  if (!widget.text("label").empty() && name == "quantity") colouring.axis.name = widget.text("label");
+  try {
+    colouring.map = ColourMap(widget.text("colours"));
+  } catch (const Refusal& refusal) {
+    widget.refuse(refusal.what());
+  }
+  return colouring;
+}
+
+Colouring colouring_of(const Widget& widget) {
+  if (!widget.has("colour")) return {};
+  Colouring colouring;
+  const std::size_t components = runtime::components(widget.format("colour"));
+  if (widget.format("colour").kind == ir::Kind::text) {
+    for (const std::string& text : widget.texts("colour")) {
+      try {
+        const Colour colour = text.empty() ? faint_ink : parse_colour(text);
+        colouring.values.insert(colouring.values.end(), {colour.red, colour.green, colour.blue, colour.opacity});
+      } catch (const Refusal& refusal) {
+        widget.refuse(refusal.what());
+      }
+    }
+    return colouring;
+  }
+  if (components == 2 || components > 4) widget.refuse("a 'colour' is a text, a number, or a vector of 3 or 4 numbers");
+  if (components == 1) colouring = colour_bar_of(widget, "colour");
+  colouring.components = components;
+  colouring.values = widget.values("colour").numbers;
+  return colouring;
+}
+
+// The middle plane of a lattice. A vector becomes its length if `colouring` has a bar.
+Layer lattice_layer(runtime::Simulation& simulation, const ir::Collection& lattice, const ir::Field& field,
+                    Colouring colouring, int most_cells) {
+  const auto [width, height, depth] = lattice.extent;
+  const int block_width = (width + most_cells - 1) / most_cells;
+  const int block_height = (height + most_cells - 1) / most_cells;
+  const Field shape{(width + block_width - 1) / block_width, (height + block_height - 1) / block_height};
+  const std::size_t components = runtime::components(field.format);
+  colouring.values.assign(colouring.components * shape.columns * shape.rows, 0);
+  for (int band = 0; band < shape.rows; ++band) {
+    const int rows = std::min(block_height, height - band * block_height);
+    const std::int64_t first = (std::int64_t{depth / 2} * height + band * block_height) * width;
+    const std::vector<double> cells = simulation.read(field, first, std::int64_t{rows} * width);
+    for (int cell = 0; cell < rows * width; ++cell) {
+      const int block = cell % width / block_width;
+      const double weight = 1.0 / (rows * std::min(block_width, width - block * block_width));
+      const double* value = &cells[cell * components];
+      double* mean = &colouring.values[(static_cast<std::size_t>(band) * shape.columns + block) * colouring.components];
+      if (components == colouring.components) {
+        for (std::size_t i = 0; i < components; ++i) mean[i] += weight * value[i];
+      } else {
+        *mean += weight * std::sqrt(std::inner_product(value, value + components, value, 0.0));
+      }
+    }
+  }
+  const int middle = depth / 2;
+  const double level = lattice.rank == 3 ? (middle + 0.5) * lattice.spacing[2] : 0;
+  const Point far{width * lattice.spacing[0], lattice.rank > 1 ? height * lattice.spacing[1] : 0, level};
+  return {shape, {{0, 0, level}, far}, std::move(colouring)};
+}
+
+// A slice is flat, unless other layers make its scene deep.
+void add_lattice(Scene& scene, const ir::Collection& lattice, Layer layer) {
+  if (scene.layers.empty()) scene.unit = lattice.spacing_unit;
+  scene.dimensions = std::max(scene.dimensions, std::min(lattice.rank, 2));
+  if (lattice.rank == 3) {
+    std::string& name = layer.colouring.has_bar() ? layer.colouring.axis.name : scene.title;
+    name += " at z = " + units::format_value(layer.positions[0].z, lattice.spacing_unit, 4);
+  }
+  scene.layers.push_back(std::move(layer));
+}
+
+void add_field(Scene& scene, const Widget& widget, int most_cells) {
+  const ir::ColumnProperty* column = widget.column("quantity");
+  const auto& collections = widget.simulation().interface().collections;
+  if (column == nullptr || collections[column->collection].rank == 0) {
+    widget.refuse("a field's 'quantity' must be a column of a lattice");
+  }
+  const ir::Collection& lattice = collections[column->collection];
+  add_lattice(
+      scene, lattice,
+      lattice_layer(widget.simulation(), lattice, column->field, colour_bar_of(widget, "quantity"), most_cells));
+}
+
+Particles particles_of(const Widget& widget) {
+  // A trail is counted in a page's frames, and lasts as long here.
+  constexpr double page_frames_a_second = 60;
+  const double trail = std::max(widget.number("trail").value_or(0), 0.0) * frames_a_second / page_frames_a_second;
+  return {.radii = widget.values("radius").component(0),
+          .names = widget.texts("name"),
+          .boxes = widget.choice("shape", {"round", "box"}) == 1,
+          .trail = static_cast<std::size_t>(std::ceil(trail))};
+}
+
+Lines lines_of(const Widget& widget, std::size_t positions) {
+  Lines lines{.widths = widget.values("width").component(0), .coiled = widget.choice("style", {"line", "coil"}) == 1};
+  if (widget.has("ends")) {
+    lines.ends = indices_of(widget, "ends", 2);
+  } else {
+    for (std::int32_t i = 1; i < static_cast<std::int32_t>(positions); ++i)
+      lines.ends.insert(lines.ends.end(), {i - 1, i});
+  }
+  return lines;
+}
+
+Solids solids_of(const Widget& widget) {
+  Solids solids{.vertices = points_of(widget, "vertices"), .owners = indices_of(widget, "owner", 1)};
+  Values orientations = widget.values("orientation");
+  if (orientations.components == 4) {
+    solids.orientations = std::move(orientations.numbers);
+  } else if (orientations.components == 1) {
+    for (const double angle : orientations.numbers) {
+      solids.orientations.insert(solids.orientations.end(), {0, 0, std::sin(angle / 2), std::cos(angle / 2)});
+    }
+  } else {
+    widget.refuse("an 'orientation' is an angle, or a quaternion of four numbers");
+  }
+  return solids;
+}
+
+void add_shapes(Scene& scene, const Widget& widget) {
+  const ir::Format& format = widget.format("position");
+  Layer layer{
+      .positions = points_of(widget, "position"), .colouring = colouring_of(widget), .label = widget.text("label")};
+  const std::string& kind = widget.source().kind;
+  if (kind == "particles") layer.shape = particles_of(widget);
+  if (kind == "lines") layer.shape = lines_of(widget, layer.positions.size());
+  if (kind == "surface") layer.shape = Surface{indices_of(widget, "corners", 3)};
+  if (kind == "solids") layer.shape = solids_of(widget);
+  if (scene.layers.empty()) scene.unit = format.unit;
+  scene.dimensions = std::max(scene.dimensions, static_cast<int>(runtime::components(format)));
+  scene.layers.push_back(std::move(layer));
+}
+
+void frame_scene(Scene& scene, const Widget& widget) {
+  for (const auto& [name, corner] : {std::pair{"low", &scene.low}, {"high", &scene.high}}) {
+    const std::vector<Point> points = points_of(widget, name);
+    if (points.empty()) continue;
+    *corner = points.front();
+    // Corners with a height give room above a row of things.
+    if (scene.dimensions == 1 && runtime::components(widget.format(name)) == 2) scene.dimensions = 2;
+  }
+  scene.floor = widget.number("floor");
+}
+
+void add_coloured_lattices(std::vector<Scene>& scenes, runtime::Simulation& simulation, int most_cells) {
+  for (const ir::Collection& lattice : simulation.interface().collections) {
+    const auto field = std::ranges::find(lattice.fields, "colour", &ir::Field::name);
+    if (lattice.rank == 0 || lattice.name.empty() || field == lattice.fields.end()) continue;
+    const std::size_t components = runtime::components(field->format);
+    if (components != 3 && components != 4) continue;
+    add_lattice(scenes.emplace_back(Scene{.title = lattice.name, .dimensions = 1}), lattice,
+                lattice_layer(simulation, lattice, *field, {.components = components}, most_cells));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Image> read_background(const std::string& path) {
+  return shrunk(decode_image(path, io::read_file(path, 200 * io::megabyte)));
+}
+
+SceneReader::SceneReader(runtime::Simulation& simulation, std::shared_ptr<const Image> background)
+    : simulation_(simulation), background_(std::move(background)) {
+  if (background_) return;
+  for (const Widget& widget : widgets_of(simulation, {"scene"})) {
+    if (!widget.text("background").empty()) backgrounds_[widget.text("panel")] = background_of(widget);
+  }
+}
+
+std::vector<Scene> SceneReader::scenes(int most_cells) const {
+  std::vector<Scene> scenes;
+  const auto scene_of = [&](const Widget& widget) {
+    return std::ranges::find(scenes, widget.text("panel"), &Scene::title);
+  };
+  for (const Widget& widget : widgets_of(simulation_, {"field", "particles", "lines", "surface", "solids"})) {
+    if (scene_of(widget) == scenes.end()) scenes.push_back({.title = widget.text("panel"), .dimensions = 1});
+    if (widget.source().kind == "field") {
+      add_field(*scene_of(widget), widget, most_cells);
+    } else {
+      add_shapes(*scene_of(widget), widget);
+    }
+  }
+  for (const Widget& widget : widgets_of(simulation_, {"scene"})) {
+    if (scene_of(widget) != scenes.end()) frame_scene(*scene_of(widget), widget);
+  }
+  for (Scene& scene : scenes) {
+    const auto own = backgrounds_.find(scene.title);
+    scene.background = own != backgrounds_.end() ? own->second : background_;
+  }
+  add_coloured_lattices(scenes, simulation_, most_cells);
+  return scenes;
+}
+
+}  // namespace lusine::draw
