@@ -77,14 +77,16 @@ std::optional<int> interrupted_status() {
   return signal_base + noted_signal;
 }
 
-runtime::Run run_with_progress(runtime::Simulation& simulation, std::optional<std::int64_t> limit) {
+runtime::Run run_with_progress(runtime::Simulation& simulation, std::optional<std::int64_t> limit,
+                               draw::Pictures* pictures) {
   simulation.start();
   defer_interruption();
   ProgressLine progress(limit);
-  return runtime::run(simulation, limit, [&] {
+  const auto go_on = [&] {
     progress.show(simulation.steps());
     return !interrupted_status();
-  });
+  };
+  return pictures != nullptr ? pictures->run(limit, go_on) : runtime::run(simulation, limit, go_on);
 }
 
 }  // namespace lusine::cli

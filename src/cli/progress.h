@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "draw/pictures.h"
 #include "runtime/run.h"
 
 namespace lusine::cli {
@@ -15,6 +16,8 @@ void defer_interruption();
 std::optional<int> interrupted_status();
 
 // As runtime::run, with progress if standard error is a terminal. It defers interruption, and stops if there is one.
-runtime::Run run_with_progress(runtime::Simulation& simulation, std::optional<std::int64_t> limit);
+// Any `pictures` are watching the simulation.
+runtime::Run run_with_progress(runtime::Simulation& simulation, std::optional<std::int64_t> limit,
+                               draw::Pictures* pictures = nullptr);
 
 }  // namespace lusine::cli

@@ -34,8 +34,9 @@ Colour distinct_colour(std::size_t index);
 
 class ColourMap {
  public:
+  ColourMap() : ColourMap("viridis") {}
   // Throws Refusal if there is no map of that name.
-  explicit ColourMap(std::string_view name = "viridis");
+  explicit ColourMap(std::string_view name);
   // Shares outside [0, 1] take the end's colour, and NaN one that is on no map.
   Colour at(double share) const;
 

@@ -107,6 +107,8 @@ struct Pictures::State {
   MovieFormat movie_format = MovieFormat::gif;
   std::shared_ptr<const Image> background;
 
+  runtime::Simulation* simulation = nullptr;
+  bool filmed = false;
   std::optional<ChartReader> charts;
   std::optional<SceneReader> scenes;
   std::optional<Clock> clock;
@@ -158,17 +160,22 @@ Pictures::Pictures(PictureOptions options) : state_(std::make_unique<State>()) {
 
 Pictures::~Pictures() = default;
 
-runtime::Run Pictures::run(runtime::Simulation& simulation, std::optional<std::int64_t> limit,
-                           const std::function<bool()>& go_on) {
+void Pictures::watch(runtime::Simulation& simulation) {
   State& state = *state_;
-  const PictureOptions& options = state.options;
-  if (options.plot.empty() && options.animation.empty() && !options.stills)
-    return runtime::run(simulation, limit, go_on);
+  state.simulation = &simulation;
+  if (!state.options.any()) return;
   state.charts.emplace(simulation);
   state.scenes.emplace(simulation, state.background);
   state.clock.emplace(simulation);
   simulation.start();
-  if (!state.needs_film()) return runtime::run(simulation, limit, go_on);
+  state.filmed = state.needs_film();
+}
+
+runtime::Run Pictures::run(std::optional<std::int64_t> limit, const std::function<bool()>& go_on) {
+  State& state = *state_;
+  runtime::Simulation& simulation = *state.simulation;
+  if (!state.filmed) return runtime::run(simulation, limit, go_on);
+  const PictureOptions& options = state.options;
   const Rate rate = playback_rate(simulation);
   const Pace pace(rate.steps_a_second * options.speed.value_or(1), rate.given || options.speed,
                   simulation.program().calls_stop ? std::nullopt : limit);
@@ -186,16 +193,24 @@ std::optional<std::string> Pictures::write() const {
   return state.film->remark();
 }
 
-std::vector<Still> Pictures::stills() const {
-  std::vector<Still> stills;
+std::vector<std::string> Pictures::still_names() const {
+  std::vector<std::string> names;
   for (const Chart& chart : state_->charts.value().charts()) {
-    const std::string name(io::trim(chart.title + " " + chart.y.name));
-    stills.push_back({name.empty() ? "chart" : name, picture({.charts = {chart}}, PictureFormat::png)});
+    names.emplace_back(io::trim(chart.title + " " + chart.y.name));
+    if (names.back().empty()) names.back() = "chart";
   }
+  for (const Scene& scene : state_->scenes->scenes(moving_cells))
+    names.push_back(scene.title.empty() ? "scene" : scene.title);
+  return names;
+}
+
+std::vector<std::string> Pictures::stills() const {
+  std::vector<std::string> stills;
+  for (const Chart& chart : state_->charts.value().charts())
+    stills.push_back(picture({.charts = {chart}}, PictureFormat::png));
   const Figure figure = state_->final_scenes();
   for (const Scene& scene : figure.scenes) {
-    stills.push_back({scene.title.empty() ? "scene" : scene.title,
-                      picture({.scenes = {scene}, .caption = figure.caption}, PictureFormat::png)});
+    stills.push_back(picture({.scenes = {scene}, .caption = figure.caption}, PictureFormat::png));
   }
   return stills;
 }

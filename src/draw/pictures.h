@@ -1,7 +1,8 @@
 // The pictures of one run of any program:
 //
 //   Pictures pictures({.plot = "x.png", .animation = "x.gif"});
-//   pictures.run(simulation, steps);
+//   pictures.watch(simulation);
+//   pictures.run(steps);
 //   pictures.write();
 //
 // To draw data that no widget holds, see figure.h and recording.h.
@@ -26,11 +27,8 @@ struct PictureOptions {
   std::filesystem::path background;  // PNG or JPEG.
   std::optional<double> speed;       // Times the program's own rate of playback.
   bool stills = false;               // Whether Pictures::stills will be called.
-};
 
-struct Still {
-  std::string name;  // The user's text: not safe as a file's name.
-  std::string png;
+  bool any() const { return !plot.empty() || !animation.empty() || stills; }
 };
 
 class Pictures {
@@ -39,17 +37,20 @@ class Pictures {
   explicit Pictures(PictureOptions options);
   ~Pictures();
 
-  // As runtime::run, gathering what the pictures need. The simulation has taken no step, and outlives the calls below.
-  // Throws Refusal, before the first step, if the program has nothing to draw or a widget cannot be drawn.
-  runtime::Run run(runtime::Simulation& simulation, std::optional<std::int64_t> limit,
-                   const std::function<bool()>& go_on = {});
+  // The simulation has taken no step, was compiled to record its series, and outlives the calls below. Throws Refusal
+  // if the program has nothing to draw, or a widget cannot be drawn.
+  void watch(runtime::Simulation& simulation);
+
+  // As runtime::run, stopping for each moment that the pictures need.
+  runtime::Run run(std::optional<std::int64_t> limit, const std::function<bool()>& go_on = {});
 
   // Writes the plot and the animation, each whole or not at all, or throws Failure. Returns a remark for the user if
   // the animation could not keep to the rate of playback.
   std::optional<std::string> write() const;
 
-  // Each chart and each scene by itself.
-  std::vector<Still> stills() const;
+  // A PNG of each chart and each scene. Their names are known before the run, and are users' text.
+  std::vector<std::string> still_names() const;
+  std::vector<std::string> stills() const;
 
  private:
   struct State;

@@ -91,8 +91,7 @@ Axis frequency_axis(const Widget& widget) {
 Plotted read_spectrum(const Widget& widget) {
   Plotted plotted{frequency_axis(widget), widget.axis("quantity")};
   plotted.y.whole = false;
-  // An amplitude of temperature is a difference.
-  if (plotted.y.unit.offset != 0) plotted.y.unit = units::si_unit(plotted.y.unit.dimension);
+  plotted.y.unit = runtime::difference_unit(plotted.y.unit);
   const runtime::Samples samples = widget.simulation().samples(widget.source());
   const double interval = usual_gap(places_of(widget, samples));
   for (std::size_t i = 0; i < runtime::components(widget.format("quantity")); ++i) {

@@ -76,25 +76,41 @@ Colouring colour_bar_of(const Widget& widget, const std::string& name) {
   return colouring;
 }
 
+bool holds_channels(const ir::Format& format) {
+  const std::size_t components = runtime::components(format);
+  return (components == 3 || components == 4) && format.unit.dimension.pure();
+}
+
+double magnitude(const double* vector, std::size_t components) {
+  return components == 1 ? *vector : std::sqrt(std::inner_product(vector, vector + components, vector, 0.0));
+}
+
+Colour named_colour(const Widget& widget, const std::string& name) {
+  try {
+    return name.empty() ? faint_ink : parse_colour(name);
+  } catch (const Refusal& refusal) {
+    widget.refuse(refusal.what());
+  }
+}
+
 Colouring colouring_of(const Widget& widget) {
   if (!widget.has("colour")) return {};
-  Colouring colouring;
-  const std::size_t components = runtime::components(widget.format("colour"));
-  if (widget.format("colour").kind == ir::Kind::text) {
-    for (const std::string& text : widget.texts("colour")) {
-      try {
-        const Colour colour = text.empty() ? faint_ink : parse_colour(text);
-        colouring.values.insert(colouring.values.end(), {colour.red, colour.green, colour.blue, colour.opacity});
-      } catch (const Refusal& refusal) {
-        widget.refuse(refusal.what());
-      }
+  Values given = widget.values("colour");
+  if (holds_channels(given.format)) return {.values = std::move(given.numbers), .components = given.components};
+  Colouring colouring{.key = given.format.choices};
+  const auto add = [&](const Colour& colour) {
+    colouring.values.insert(colouring.values.end(), {colour.red, colour.green, colour.blue, colour.opacity});
+  };
+  if (given.format.kind == ir::Kind::text) {
+    for (const std::string& name : widget.texts("colour")) add(named_colour(widget, name));
+  } else if (given.format.kind == ir::Kind::enumeration) {
+    for (const double choice : given.numbers) add(distinct_colour(static_cast<std::size_t>(choice)));
+  } else {
+    colouring = colour_bar_of(widget, "colour");
+    for (std::size_t row = 0; row < given.rows(); ++row) {
+      colouring.values.push_back(magnitude(&given.numbers[row * given.components], given.components));
     }
-    return colouring;
   }
-  if (components == 2 || components > 4) widget.refuse("a 'colour' is a text, a number, or a vector of 3 or 4 numbers");
-  if (components == 1) colouring = colour_bar_of(widget, "colour");
-  colouring.components = components;
-  colouring.values = widget.values("colour").numbers;
   return colouring;
 }
 
@@ -119,7 +135,7 @@ Layer lattice_layer(runtime::Simulation& simulation, const ir::Collection& latti
       if (components == colouring.components) {
         for (std::size_t i = 0; i < components; ++i) mean[i] += weight * value[i];
       } else {
-        *mean += weight * std::sqrt(std::inner_product(value, value + components, value, 0.0));
+        *mean += weight * magnitude(value, components);
       }
     }
   }
@@ -218,7 +234,7 @@ void add_coloured_lattices(std::vector<Scene>& scenes, runtime::Simulation& simu
     const auto field = std::ranges::find(lattice.fields, "colour", &ir::Field::name);
     if (lattice.rank == 0 || lattice.name.empty() || field == lattice.fields.end()) continue;
     const std::size_t components = runtime::components(field->format);
-    if (components != 3 && components != 4) continue;
+    if (!holds_channels(field->format)) continue;
     add_lattice(scenes.emplace_back(Scene{.title = lattice.name, .dimensions = 1}), lattice,
                 lattice_layer(simulation, lattice, *field, {.components = components}, most_cells));
   }

@@ -24,6 +24,7 @@ struct Colouring {
   ColourMap map;
   std::optional<double> low;
   std::optional<double> high;
+  std::vector<std::string> key;  // What each of the distinct colours stands for, if the values are those.
 
   bool has_bar() const { return components == 1; }
   std::size_t rows() const { return values.size() / components; }

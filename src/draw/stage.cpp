@@ -24,6 +24,10 @@ std::vector<LegendEntry> legend_of(const Scene& scene) {
   std::vector<LegendEntry> entries;
   for (std::size_t i = 0; i < scene.layers.size(); ++i) {
     const Layer& layer = scene.layers[i];
+    const std::vector<std::string>& key = layer.colouring.key;
+    for (std::size_t k = 0; k < std::min(key.size(), distinct_colours); ++k) {
+      entries.push_back({key[k], distinct_colour(k), false});
+    }
     const std::optional<Colour> colour = plain_colour(scene, i);
     if (colour && !layer.label.empty())
       entries.push_back({layer.label, *colour, std::holds_alternative<Lines>(layer.shape)});

@@ -1,0 +1,27 @@
+// The options that ask for pictures, for any command that runs a program.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "draw/pictures.h"
+
+namespace lusine::cli {
+
+struct PictureFlags {
+  std::optional<std::string> plot;
+  std::optional<std::string> animate;
+  std::optional<std::string> background;
+  std::optional<std::string> speed;
+
+  std::vector<Option> options();  // --plot, --animate, --background, --speed
+  // `stills` are for an output folder. Throws Refusal for a value that is wrong.
+  draw::PictureOptions parse(bool stills = false) const;
+};
+
+// Writes the plot and the animation, and says so on standard output unless `quiet`.
+void write_pictures(const draw::Pictures& pictures, const draw::PictureOptions& options, bool quiet);
+
+}  // namespace lusine::cli
