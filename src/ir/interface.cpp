@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace lusine::ir {
 namespace {
@@ -101,6 +102,9 @@ std::vector<double> parse_setting(const Format& format, std::string_view text) {
   std::vector<double> values;
   for (const std::string_view item : items(text)) {
     const auto components = format.shape.size() == 2 ? items(item) : std::vector{item};
+    if (components.size() > 1 && std::cmp_not_equal(components.size(), format.shape[1])) {
+      throw Refusal(fmt::format("a row needs {} values, but `{}` has {}", format.shape[1], item, components.size()));
+    }
     for (const std::string_view component : components) values.push_back(parse_component(format, component));
   }
   std::size_t needed = 1;

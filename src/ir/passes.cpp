@@ -1,7 +1,41 @@
 #include "ir/passes.h"
 
 namespace lusine::ir {
+namespace {
 
-Program optimise(Program program) { return program; }
+constexpr Pass dead_code{"remove_dead_code", remove_dead_code};
+constexpr Pass dead_stores{"remove_dead_stores", remove_dead_stores};
+constexpr Pass simplification{"simplify", simplify};
+
+constexpr Pass in_order[] = {
+    dead_code,
+    simplification,
+    {"hoist_uniform_code", hoist_uniform_code},
+    simplification,
+    // Reads and writes that nothing needs would keep kernels apart.
+    dead_code,
+    dead_stores,
+    dead_code,
+    {"fuse_kernels", fuse_kernels},
+    // What one kernel wrote and the next read is now a value, and may be uniform.
+    simplification,
+    {"hoist_uniform_code", hoist_uniform_code},
+    dead_code,
+    dead_stores,
+    // After fusion, which does away with a copy and its buffer altogether where it can.
+    {"swap_buffers", swap_buffers},
+    dead_code,
+    // Last, because it adds dependences.
+    {"share_scratch", share_scratch},
+};
+
+}  // namespace
+
+std::span<const Pass> passes() { return in_order; }
+
+Program optimise(Program program) {
+  for (const Pass& pass : passes()) pass.run(program);
+  return program;
+}
 
 }  // namespace lusine::ir

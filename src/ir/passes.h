@@ -1,10 +1,31 @@
 // Improving a program without changing what a reader sees of it.
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "ir/program.h"
 
 namespace lusine::ir {
 
 Program optimise(Program program);
+
+// Each pass takes any valid program and leaves a valid one. A stage that ends without a fault gives the same bits as
+// before. A `require` that failed still stops the stage; a store's fault goes if the store is dead.
+void remove_dead_code(Program& program);
+void simplify(Program& program);
+void hoist_uniform_code(Program& program);
+void fuse_kernels(Program& program);
+void remove_dead_stores(Program& program);
+void swap_buffers(Program& program);
+void share_scratch(Program& program);
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Program&);
+};
+
+// What `optimise` runs, in order.
+std::span<const Pass> passes();
 
 }  // namespace lusine::ir

@@ -1,0 +1,1 @@
+lusine_test(ir lusine_ir)

@@ -1,0 +1,269 @@
+// Seeded programs that use few cells, so that they collide in every way, run before and after each pass.
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <random>
+
+#include "ir/passes.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "model.h"
+#include "writer.h"
+
+namespace lusine::ir {
+namespace {
+
+class Generator {
+ public:
+  explicit Generator(unsigned seed) : random_(seed) {}
+
+  Program make() {
+    out_.program().precision = chance(3) ? Precision::single : Precision::double_;
+    extent_ = chance(4) ? Extent{3, 2, 1} : Writer::line;
+    for (int i = 0; i < 3; ++i) variables_.push_back(out_.variable(i - 0.5));
+    for (int i = 0; i < 3; ++i) scope_.columns.push_back(out_.column(extent_));
+    out_.program().natives.push_back({.quantities = {{.variables = {variables_[0]}}},
+                                      .collections = {{.fields = {{.columns = {scope_.columns[0]}}}}}});
+    for (int i = 2 + below(10); i > 0; --i) statement();
+    return out_.finish();
+  }
+
+ private:
+  struct Scope {
+    std::vector<ValueId> reals;
+    std::vector<ValueId> integers;
+    std::vector<ValueId> conditions;
+    std::vector<ValueId> locals;    // May be read, and from `first_own` on may be set.
+    std::vector<ColumnId> columns;  // Hold something in every row.
+    std::vector<ColumnId> targets;  // Of the kernel.
+    std::size_t first_own = 0;
+    ValueId total = ValueId::none;
+    bool in_kernel = false;
+    int depth = 0;
+  };
+
+  int below(std::size_t count) { return static_cast<int>(random_() % count); }
+  bool chance(int one_in) { return below(one_in) == 0; }
+  template <typename Item>
+  Item pick(const std::vector<Item>& items) {
+    return items[below(items.size())];
+  }
+  ColumnId column() { return chance(3) ? scope_.columns.back() : pick(scope_.columns); }
+  bool is_target(ColumnId id) const { return std::ranges::count(scope_.targets, id) > 0; }
+
+  ValueId integer() {
+    const Type type = Type::integer;
+    if (!scope_.integers.empty() && chance(3)) return pick(scope_.integers);
+    switch (below(6)) {
+      case 0: return out_.apply(Op::convert, {real()}, type);
+      case 1: {
+        const Op op = pick<Op>({Op::add, Op::subtract, Op::multiply, Op::minimum, Op::maximum, Op::bit_and, Op::bit_or,
+                                Op::modulo, Op::floor_divide});
+        return scope_.integers.emplace_back(out_.apply(op, {integer(), integer()}, type));
+      }
+      case 2:
+        if (scope_.in_kernel) return out_.row();
+        [[fallthrough]];
+      default: return out_.integer(pick<double>({0, 1, 2, 4, -3, 2147483647}));
+    }
+  }
+
+  ValueId up_to(int count) { return out_.apply(Op::modulo, {integer(), out_.integer(count)}, Type::integer); }
+
+  // Half are safe by themselves, and half only after their check.
+  ValueId position() {
+    if (chance(2)) return scope_.in_kernel && chance(3) ? out_.row() : up_to(5);
+    const ValueId index = up_to(chance(4) ? 7 : 5);
+    out_.require(out_.less(index, out_.integer(5)));
+    return index;
+  }
+
+  ValueId condition() {
+    if (!scope_.conditions.empty() && chance(4)) return pick(scope_.conditions);
+    if (chance(6))
+      return out_.apply(pick<Op>({Op::bit_and, Op::bit_or, Op::bit_xor}), {condition(), condition()}, Type::boolean);
+    if (scope_.in_kernel && chance(6))
+      return out_.give({.op = Op::inside, .type = Type::boolean, .offset = {below(3) - 1, 0, 0}});
+    const Op op = pick<Op>({Op::less, Op::less_equal, Op::equal, Op::not_equal});
+    const auto operands = chance(3) ? std::vector{integer(), integer()} : std::vector{real(), real()};
+    return scope_.conditions.emplace_back(out_.apply(op, operands, Type::boolean));
+  }
+
+  ValueId from_column() {
+    const ColumnId id = column();
+    if (!scope_.in_kernel || (!is_target(id) && chance(6))) return out_.gather(id, position());
+    if (is_target(id) || !chance(3)) return out_.read(id);
+    return out_.give(
+        {.op = Op::read, .column = id, .offset = {below(3) - 1, below(2), 0}, .wraps = {chance(2), chance(2), false}});
+  }
+
+  ValueId new_real() {
+    switch (below(16)) {
+      case 0: return out_.real(pick<double>({0, -0.0, 1, 0.1, -2}));
+      case 1: return out_.apply(Op::convert, {integer()});
+      case 2: return out_.apply(Op::select, {condition(), real(), real()});
+      case 3: return out_.apply(Op::negate, {real()});
+      case 4:
+      case 5:
+      case 6: return out_.apply(pick<Op>({Op::add, Op::subtract, Op::multiply}), {real(), real()});
+      case 7:
+      case 8:
+      case 9:
+        if (!scope_.locals.empty()) return out_.apply(Op::get, {pick(scope_.locals)});
+        [[fallthrough]];
+      case 10: return out_.load(pick(variables_));
+      default: return scope_.in_kernel || chance(3) ? from_column() : out_.load(pick(variables_));
+    }
+  }
+
+  ValueId real() {
+    return !scope_.reals.empty() && chance(5) ? pick(scope_.reals) : scope_.reals.emplace_back(new_real());
+  }
+
+  void statements() {
+    const Scope outer = scope_;
+    ++scope_.depth;
+    for (int i = 1 + below(4); i > 0; --i) statement();
+    scope_ = outer;
+  }
+
+  void statement() {
+    const int choice = below(12);
+    if (choice < 2 && scope_.depth < 3) return control();
+    if (choice == 2) return scope_.locals.push_back(out_.apply(Op::local, {real()}));
+    if (choice == 3 && scope_.locals.size() > scope_.first_own) {
+      const ValueId local = scope_.locals[scope_.first_own + below(scope_.locals.size() - scope_.first_own)];
+      return out_.emit({.op = Op::set, .operands = {local, real()}});
+    }
+    if (!scope_.in_kernel) return uniform_statement();
+    if (scope_.total != ValueId::none && chance(2))
+      return out_.emit({.op = Op::reduce, .operands = {scope_.total, real()}});
+    out_.write(pick(scope_.targets), real());
+  }
+
+  void control() {
+    if (chance(2))
+      return out_.branch(
+          condition(), [&] { statements(); },
+          [&] {
+            if (chance(2)) statements();
+          });
+    if (chance(2)) {
+      const ValueId begin = up_to(2);
+      return out_.repeat(begin, chance(2) ? out_.integer(3) : up_to(4), [&](ValueId counter) {
+        const Scope outer = scope_;
+        scope_.integers.push_back(counter);
+        statements();
+        scope_ = outer;
+      });
+    }
+    const ValueId turns = out_.apply(Op::local, {out_.real(below(3))});
+    ValueId again = ValueId::none;
+    Block test = out_.block([&] {
+      if (chance(2)) statements();
+      again = out_.less(out_.apply(Op::get, {turns}), out_.real(2));
+    });
+    Block body = out_.block([&] {
+      statements();
+      out_.emit(
+          {.op = Op::set, .operands = {turns, out_.apply(Op::add, {out_.apply(Op::get, {turns}), out_.real(1)})}});
+    });
+    out_.emit({.op = Op::while_, .operands = {again}, .blocks = {std::move(test), std::move(body)}});
+  }
+
+  void uniform_statement() {
+    const ColumnId a = column();
+    const ColumnId b = column();
+    switch (below(14)) {
+      case 0:
+      case 1: return out_.store(pick(variables_), real());
+      case 2: return out_.emit({.op = Op::scatter, .operands = {position(), real()}, .column = a});
+      case 3: return a != b ? out_.swap(a, b) : out_.emit({.op = Op::native, .native = 0});
+      case 4: return unordered_kernel(a, b);
+      case 5:
+      case 6: return out_.kernel([&] { out_.write(a, out_.read(b)); }, extent_);
+      case 7:
+      case 8: return scope_.columns.push_back(fill_scratch());
+      case 9: return out_.swap(a, fill_scratch());
+      default: return kernel({a, b});
+    }
+  }
+
+  void in_kernel(const std::vector<ColumnId>& targets, std::vector<ValueId> range, const Writer::Body& body) {
+    const Scope outer = scope_;
+    scope_.in_kernel = true;
+    scope_.targets = targets;
+    scope_.first_own = scope_.locals.size();
+    out_.kernel(body, extent_, std::move(range));
+    scope_ = outer;
+  }
+
+  ColumnId fill_scratch() {
+    const ColumnId id = out_.scratch(extent_);
+    in_kernel({id}, {}, [&] { out_.write(id, real()); });
+    return id;
+  }
+
+  void kernel(const std::vector<ColumnId>& targets) {
+    const ValueId total = chance(3) ? out_.apply(Op::local, {real()}) : ValueId::none;
+    std::vector<ValueId> range;
+    if (extent_ == Writer::line && chance(4)) range = {out_.integer(below(2)), chance(2) ? out_.integer(4) : up_to(6)};
+    in_kernel(targets, range, [&] {
+      scope_.total = total;
+      statements();
+    });
+    if (total != ValueId::none) scope_.locals.push_back(total);
+  }
+
+  // Row 1 writes itself and row 3, and reads both back.
+  void unordered_kernel(ColumnId a, ColumnId b) {
+    Block body = out_.block([&] {
+      out_.branch(out_.apply(Op::equal, {out_.row(), out_.integer(1)}, Type::boolean), [&] {
+        out_.write(a, out_.read(b, 1));
+        out_.emit({.op = Op::scatter, .operands = {out_.integer(3), out_.read(b)}, .column = a});
+        out_.write(a, out_.apply(Op::add, {out_.gather(a, out_.integer(1)), out_.read(a, 2)}));
+      });
+    });
+    out_.emit({.op = Op::parallel, .blocks = {std::move(body)}, .extent = extent_, .unordered = true});
+  }
+
+  std::mt19937 random_;
+  Writer out_;
+  Extent extent_{};
+  std::vector<VariableId> variables_;
+  Scope scope_;
+};
+
+// The bits of the state after each of two steps, as far as they get.
+std::vector<std::uint64_t> history(const Program& program) {
+  Model model(program);
+  std::vector<std::uint64_t> bits;
+  for (int step = 0; step < 2 && model.run(program.step); ++step) {
+    for (const double value : model.state())
+      bits.push_back(std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value));
+  }
+  return bits;
+}
+
+TEST(Passes, EachKeepsRandomProgramsValidAndTheirResultsToTheBit) {
+  constexpr unsigned seeds = 1500;
+  unsigned finished = 0;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    Program program = Generator(seed).make();
+    ASSERT_EQ(verify(program), std::vector<std::string>{}) << "seed " << seed;
+    const std::vector<std::uint64_t> expected = history(program);
+    finished += expected.empty() ? 0 : 1;
+    for (const Pass& pass : passes()) {
+      const Program before = program;
+      pass.run(program);
+      ASSERT_TRUE(verify(program).empty() && history(program) == expected)
+          << pass.name << " breaks seed " << seed << "\n"
+          << print(before) << "\nbecomes\n"
+          << print(program);
+    }
+  }
+  EXPECT_GT(finished, seeds * 3 / 4);
+}
+
+}  // namespace
+}  // namespace lusine::ir
