@@ -46,7 +46,9 @@ int Parser::after_type(int index) const {
   if (token(index).spelling == "(") return std::max(index, token(index).partner + 1);
   if (token(index).kind != TokenKind::name) return index;
   int end = index + 1;
-  while (token(end).spelling == "." && token(end + 1).kind == TokenKind::name) end += 2;
+  for (int parts = 0; parts <= deepest_nesting && token(end).spelling == "."; ++parts) {
+    if (token(end + 1).kind == TokenKind::name) end += 2;
+  }
   return token(end).spelling == "<" ? std::max(end, token(end).partner + 1) : end;
 }
 

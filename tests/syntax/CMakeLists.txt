@@ -1,0 +1,1 @@
+lusine_test(syntax lusine_syntax)

@@ -1,0 +1,1 @@
+lusine_test(units lusine_units rapidcheck)
