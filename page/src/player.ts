@@ -37,6 +37,8 @@ export class Player {
   trouble = "";
   /** Steps a second, lately. */
   achieved = 0;
+  /** Whether a frame is on its way. */
+  busy = false;
   readonly views: View[] = [];
   private readonly listeners: (() => void)[] = [];
   private readonly throttle = new Throttle();
@@ -44,7 +46,6 @@ export class Player {
   private speed = 1;
   private owed = 0;
   private stale = false;
-  private busy = false;
   private clock = 0;
   private surveyed = { time: 0, step: 0 };
 
@@ -111,11 +112,12 @@ export class Player {
   }
 
   private changed(): void {
-    for (const listener of this.listeners) listener();
     const due = this.running && (this.playing || this.stale || this.owed >= 1);
-    if (this.busy || !(due || this.restarts.length > 0)) return;
-    this.busy = true;
-    requestAnimationFrame(() => void this.tick());
+    if (!this.busy && (due || this.restarts.length > 0)) {
+      this.busy = true;
+      requestAnimationFrame(() => void this.tick());
+    }
+    for (const listener of this.listeners) listener();
   }
 
   private async tick(): Promise<void> {

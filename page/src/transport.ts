@@ -35,16 +35,18 @@ export function transport(player: Player): HTMLElement {
     target.click();
   });
 
+  const progress = element("span", { class: "progress" }, "step ", count, rate);
+  const attributes = { class: "transport", role: "group", "aria-label": "Playback" };
+  const bar = element("div", attributes, play, step, reset, speedControl(player), progress);
   player.listen(() => {
     const moving = player.playing && player.running;
     setText(play, moving ? "Pause" : "Play");
     step.disabled = !player.running;
     setText(count, String(player.frame?.step ?? 0));
     setText(rate, moving && player.achieved > 0 ? ` · ${showNumber(player.achieved, 2)} a second` : "");
+    bar.dataset.settled = String(!player.busy);
   });
-  const progress = element("span", { class: "progress" }, "step ", count, rate);
-  const attributes = { class: "transport", role: "group", "aria-label": "Playback" };
-  return element("div", attributes, play, step, reset, speedControl(player), progress);
+  return bar;
 }
 
 export function notice(player: Player): HTMLElement {

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-lusine_part(cli USES lusine_runtime lusine_draw PRIVATE CLI11::CLI11)
+lusine_part(cli USES lusine_runtime lusine_draw lusine_web PRIVATE CLI11::CLI11)
 
 # `main` is in the library, with the commands that it lists.
 if(TARGET lusine_check AND TARGET lusine_cpu AND TARGET lusine_gpu)

@@ -41,6 +41,8 @@ int dispatch(const std::vector<Command>& commands, int argument_count, const cha
 
 Command run_command();
 Command check_command();
+Command view_command();
+Command export_command();
 Command verify_command();
 Command examples_command();
 Command new_command();

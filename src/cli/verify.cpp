@@ -9,6 +9,7 @@
 #include "cli/options.h"
 #include "cli/report.h"
 #include "runtime/json.h"
+#include "web/export.h"
 
 namespace lusine::cli {
 namespace {
@@ -16,6 +17,7 @@ namespace {
 struct VerifyOptions : SharedOptions {
   std::vector<std::string> names;
   bool quick = false;
+  std::optional<std::string> out;
 };
 
 void add_trial(std::vector<Row>& rows, const runtime::Trial& trial) {
@@ -57,6 +59,11 @@ int verify(const VerifyOptions& options) {
     failing += std::ranges::count(proof.trials, false, &runtime::Trial::pass);
   }
   fmt::print("{}", options.json ? runtime::proofs_json(proofs) : tally(failing, total, "trial"));
+  if (options.out) {
+    std::fflush(stdout);
+    web::write_site(*options.out, proofs, how.simulation);
+    if (!options.json) fmt::print("Wrote {}\n", (std::filesystem::path(*options.out) / "index.html").string());
+  }
   return failing == 0 ? done : check_failed;
 }
 
@@ -68,7 +75,7 @@ Command verify_command() {
   command.add({{"NAME", "", "Built-in proofs, or paths. Default: every built-in proof", &options->names},
                {"--quick", "", "Only the quick trials of each proof", &options->quick}});
   command.add(options->device_options());
-  command.add({options->json_option()});
+  command.add({options->json_option(), {"--out", "DIR", "Write a page for each proof there", &options->out}});
   command.run = [options] { return verify(*options); };
   return command;
 }

@@ -80,8 +80,9 @@ export class Colouring {
       this.mode = "channels";
       this.palette = new Uint32Array(1);
     } else {
-      const map = Object.hasOwn(maps, widget.text("colours")) ? maps[widget.text("colours")] : undefined;
-      if (!map) throw new Error(`"${widget.text("colours")}" is not one of ${Object.keys(maps).join(", ")}.`);
+      const named = widget.text("colours") || "viridis";
+      const map = Object.hasOwn(maps, named) ? maps[named] : undefined;
+      if (!map) throw new Error(`"${named}" is not one of ${Object.keys(maps).join(", ")}.`);
       this.mode = "scale";
       this.palette = parseColours(Array.from({ length: mapSize }, (_, at) => map(at / (mapSize - 1))));
       this.legend = this.bar(widget.label(name));

@@ -72,7 +72,7 @@ function paintCube(painter: Painter, [x, y, z]: Triple, half: number, colour: Co
 export function particles(widget: Widget, panel: Panel): void {
   const position = widget.column("position");
   const radius = widget.optional("radius");
-  const shape = widget.text("shape");
+  const shape = widget.text("shape") || "round";
   if (shape !== "round" && shape !== "box") throw new Error(`Particles are "round" or "box", not "${shape}".`);
   const round = shape === "round";
   const placed = placedAt(widget, radius);

@@ -1,0 +1,200 @@
+#include "web/manifest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "runtime/widgets.h"
+#include "units/vocabulary.h"
+#include "web/shown.h"
+
+namespace lusine::web {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::string_view pointer_prefix = "lusine.pointer.";
+
+Json describe(const units::Unit& unit) {
+  Json powers = Json::array();
+  for (const units::Ratio& power : unit.dimension.powers) powers.push_back(power.value());
+  return {{"name", unit.name}, {"factor", unit.factor}, {"offset", unit.offset}, {"dimension", powers}};
+}
+
+Json describe(const ir::Format& format) {
+  constexpr const char* kinds[] = {"boolean", "integer", "unsigned_integer", "real", "enumeration", "text"};
+  return {{"kind", kinds[static_cast<int>(format.kind)]},
+          {"shape", format.shape},
+          {"unit", describe(format.unit)},
+          {"scale", format.scale},
+          {"choices", format.choices}};
+}
+
+Json describe(const ir::Quantity& quantity) {
+  return {{"type", "quantity"},
+          {"name", quantity.name},
+          {"format", describe(quantity.format)},
+          {"variables", quantity.variables}};
+}
+
+Json describe(const ir::Field& field, const ir::Collection& collection) {
+  return {{"type", "column"},
+          {"name", field.name},
+          {"format", describe(field.format)},
+          {"columns", field.columns},
+          {"extent", collection.extent},
+          {"rank", collection.rank},
+          {"count", collection.count},
+          {"spacing", collection.spacing},
+          {"spacingUnit", describe(collection.spacing_unit)}};
+}
+
+Json describe(const ir::Property& property, const ir::Interface& interface) {
+  if (const auto* quantity = std::get_if<ir::Quantity>(&property)) return describe(*quantity);
+  if (const auto* column = std::get_if<ir::ColumnProperty>(&property)) {
+    return describe(column->field, interface.collections[column->collection]);
+  }
+  const auto& constant = std::get<ir::Constant>(property);
+  return {{"type", "constant"}, {"format", describe(constant.format)}, {"values", constant.values}};
+}
+
+Json describe(const ir::Widget& widget, const ir::Interface& interface) {
+  Json described = {{"kind", widget.kind}, {"properties", Json::object()}};
+  for (const auto& [name, property] : widget.properties) described["properties"][name] = describe(property, interface);
+  if (!widget.ring) return described;
+  const ir::Ring& ring = *widget.ring;
+  described["ring"] = {{"capacity", ring.capacity}, {"every", ring.every}, {"fields", Json::object()}};
+  for (const auto& [name, field] : ring.fields) {
+    described["ring"]["fields"][name] = describe(field, ir::Collection{.extent = {ring.capacity, 1, 1}});
+  }
+  return described;
+}
+
+Json describe_setting(const ir::Program& program, const ir::Quantity& setting) {
+  Json described = describe(setting);
+  described["key"] = url_key(setting);
+  described["structural"] = setting.structural;
+  for (const ir::VariableId variable : setting.variables) {
+    described["values"].push_back(program.variables[ir::at(variable)].initial * setting.format.scale);
+  }
+  return described;
+}
+
+Json describe(const ir::Fault& fault, const ir::Program& program) {
+  Json described = {{"place", ""}, {"message", fault.message}, {"values", Json::array()}, {"refusal", fault.refusal}};
+  for (const ir::Format& format : fault.values) described["values"].push_back(describe(format));
+  if (fault.place.file >= 0 && program.sources) {
+    // Only the file's name, since a page may be published.
+    const std::string file = std::filesystem::path((*program.sources)[fault.place.file].name).filename().string();
+    const syntax::Position position = syntax::position(*program.sources, fault.place);
+    described["place"] = fmt::format("{}:{}:{}: ", file, position.line, position.column);
+  }
+  return described;
+}
+
+Json unit_table() {
+  const units::Vocabulary known = units::vocabulary();
+  Json table = {{"prefixes", known.prefixes}};
+  for (const units::Vocabulary::Word& word : known.words) {
+    table["units"].push_back(describe(word.unit));
+    table["units"].back()["prefixed"] = word.prefixed;
+  }
+  return table;
+}
+
+bool is_read(const ir::Program& program, const ir::Quantity& quantity) {
+  bool found = false;
+  for (const ir::Block* block : {&program.start, &program.step, &program.measure}) {
+    ir::walk(*block, [&](const ir::Instruction& instruction) {
+      found |= instruction.op == ir::Op::load && std::ranges::count(quantity.variables, instruction.variable) > 0;
+    });
+  }
+  for (const ir::Native& native : program.natives) {
+    found |= std::ranges::count(native.quantities, quantity.variables, &ir::Quantity::variables) > 0;
+  }
+  return found;
+}
+
+void add_settings(Json& described, const ir::Program& program) {
+  described["settings"] = Json::array();
+  Json pointer;
+  bool pointed = false;
+  for (const ir::Quantity& quantity : program.interface.quantities) {
+    if (quantity.name.starts_with(pointer_prefix)) {
+      pointer[quantity.name.substr(pointer_prefix.size())] = describe_setting(program, quantity);
+      pointed |= is_read(program, quantity);
+    } else if (quantity.setting && !runtime::hidden(quantity)) {
+      described["settings"].push_back(describe_setting(program, quantity));
+    }
+  }
+  if (pointed) described["pointer"] = pointer;
+}
+
+Json describe(const check::Source& source, const ir::Program& program) {
+  Json described = {{"file", std::filesystem::path(source.path).filename().string()},
+                    {"source", source.text},
+                    {"precision", runtime::name(program.precision)},
+                    {"takesSteps", program.takes_steps},
+                    {"widgets", Json::array()},
+                    {"texts", program.texts},
+                    {"faults", Json::array()},
+                    {"pictures", pictures(source, program)},
+                    {"units", unit_table()}};
+  add_settings(described, program);
+  for (const ir::Widget& widget : shown_widgets(program)) {
+    described["widgets"].push_back(describe(widget, program.interface));
+  }
+  for (const ir::Fault& fault : program.faults) described["faults"].push_back(describe(fault, program));
+  return described;
+}
+
+Json describe(const Recording& recording) {
+  return {{"format", frame_format},
+          {"data", base64(recording.frames)},
+          {"stride", recording.stride},
+          {"rate", recording.rate},
+          {"coarse", recording.coarse}};
+}
+
+Json describe(const ProofPage& page) {
+  Json trials = Json::array();
+  for (const runtime::Trial& trial : page.proof->trials) {
+    Json checks = Json::array();
+    for (const runtime::Check& check : trial.checks) {
+      checks.push_back({{"label", check.label},
+                        {"measured", check.measured},
+                        {"expected", check.expected},
+                        {"tolerance", check.tolerance},
+                        {"unit", describe(check.unit)},
+                        {"pass", check.pass}});
+    }
+    trials.push_back({{"set", trial.set}, {"failure", trial.failure}, {"pass", trial.pass()}, {"checks", checks}});
+  }
+  return {{"name", page.proof->name}, {"page", page.file}, {"trials", trials}};
+}
+
+}  // namespace
+
+std::string manifest_json(const Manifest& manifest) {
+  Json all = {{"title", manifest.title}, {"diagnostics", manifest.diagnostics}};
+  if (const Build* built = manifest.built) {
+    all["program"] = describe(*manifest.source, *built->program);
+    if (built->plan.empty()) {
+      all["native"] = built->native;
+    } else {
+      all["plan"] = Json::parse(built->plan);
+    }
+  }
+  if (manifest.recording) all["recording"] = describe(*manifest.recording);
+  if (manifest.revision) all["revision"] = *manifest.revision;
+  if (manifest.proof) all["proof"] = describe(*manifest.proof);
+  if (manifest.index) {
+    all["index"] = Json::array();
+    for (const ProofPage& page : *manifest.index) all["index"].push_back(describe(page));
+  }
+  return all.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace lusine::web

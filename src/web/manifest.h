@@ -1,0 +1,34 @@
+// All that a page is told, as one JSON object. page/src/manifest.ts gives its shape.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/verify.h"
+#include "web/recording.h"
+#include "web/subject.h"
+
+namespace lusine::web {
+
+struct ProofPage {
+  const runtime::Proof* proof = nullptr;
+  std::string file;
+};
+
+struct Manifest {
+  std::string title;
+  const check::Source* source = nullptr;
+  const Build* built = nullptr;
+  std::optional<Recording> recording;
+  std::optional<std::string> revision;  // Only a page that is served has one.
+  std::string diagnostics;
+  std::optional<ProofPage> proof;
+  std::optional<std::vector<ProofPage>> index;
+};
+
+// Throws Refusal if a background picture cannot be read.
+std::string manifest_json(const Manifest& manifest);
+
+}  // namespace lusine::web

@@ -1,0 +1,50 @@
+#include "web/subject.h"
+
+#include <fmt/format.h>
+
+#include "base/errors.h"
+#include "gpu/gpu.h"
+#include "runtime/compile.h"
+
+namespace lusine::web {
+namespace {
+
+Build compile(const Subject& subject, ir::Precision preferred, std::string native = {}) {
+  check::Options options = subject.options.compiler;
+  options.default_precision = preferred;
+  options.record = true;
+  return {.program = runtime::compile(subject.source, options), .native = std::move(native)};
+}
+
+}  // namespace
+
+Build build(const Subject& subject) {
+  Build built;
+  try {
+    built = compile(subject, ir::Precision::single);
+  } catch (const Refusal&) {
+    // A program that is wrong for any other reason is refused again.
+    return compile(subject, ir::Precision::double_, "Its numbers do not fit the single precision of WebGPU.");
+  }
+  if (!built.program->natives.empty()) {
+    return compile(subject, ir::Precision::double_, "It calls native code, which a browser cannot run.");
+  }
+  if (built.program->precision == ir::Precision::double_) {
+    built.native = "WebGPU has no double precision.";
+    return built;
+  }
+  try {
+    built.plan = gpu::plan_json(*built.program);
+  } catch (const Refusal& refusal) {
+    built.native = fmt::format("WebGPU cannot run it: {}.", refusal.what());
+  }
+  return built;
+}
+
+std::unique_ptr<runtime::Simulation> simulate(const Subject& subject, const Build& built) {
+  runtime::Options options = subject.options;
+  options.backend = runtime::Backend::cpu;
+  return std::make_unique<runtime::Simulation>(built.program, options);
+}
+
+}  // namespace lusine::web

@@ -1,0 +1,177 @@
+#include "web/viewer.h"
+
+#include <algorithm>
+#include <chrono>
+#include <nlohmann/json.hpp>
+
+#include "base/errors.h"
+#include "runtime/compile.h"
+#include "runtime/run.h"
+#include "web/html.h"
+#include "web/shown.h"
+
+namespace lusine::web {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t most_streams = 4;
+constexpr std::int64_t most_steps = 1'000'000'000;
+// A request returns after this long with the steps that it has taken, so that others get their turn.
+constexpr std::chrono::milliseconds longest_turn{500};
+constexpr int conflict = 409;
+
+std::pair<fs::file_time_type, std::uintmax_t> stamp_of(const fs::path& path) {
+  std::error_code missing;
+  return {fs::last_write_time(path, missing), fs::file_size(path, missing)};
+}
+
+struct Advance {
+  std::string run;
+  std::string revision;
+  bool restart = false;
+  std::int64_t steps = 0;
+  std::map<std::string, std::vector<double>> settings;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advance, run, revision, restart, steps, settings)
+
+}  // namespace
+
+Viewer::Viewer(Subject subject, bool watch)
+    : subject_(std::move(subject)), watching_(watch && !subject_.source.embedded) {
+  if (watching_) stamps_[subject_.source.path] = stamp_of(subject_.source.path);
+  compile();
+}
+
+void Viewer::compile() {
+  revision_ = std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+  built_.reset();
+  resized_.reset();
+  diagnostics_.clear();
+  try {
+    built_ = build(subject_);
+    watch(*built_->program->sources);
+    for (const auto& [name, path] : picture_paths(subject_.source, *built_->program)) {
+      if (watching_) stamps_.try_emplace(path, stamp_of(path));
+    }
+  } catch (const syntax::ProgramRefusal& refusal) {
+    diagnostics_ = refusal.what();
+    watch(refusal.sources);
+  }
+}
+
+void Viewer::watch(const syntax::Sources& sources) {
+  for (const syntax::Source& source : sources) {
+    if (watching_ && !source.library) stamps_.try_emplace(source.name, stamp_of(source.name));
+  }
+}
+
+void Viewer::refresh() {
+  bool changed = false;
+  for (auto& [path, stamp] : stamps_) {
+    const Stamp now = stamp_of(path);
+    changed |= now != stamp;
+    stamp = now;
+  }
+  if (!changed) return;
+  try {
+    subject_.source = runtime::load_source(subject_.source.path);
+    compile();
+  } catch (const Refusal& refusal) {
+    built_.reset();
+    diagnostics_ = refusal.what();
+    revision_ += '!';
+  }
+}
+
+// Only settings that decide sizes are taken from a URL, which therefore cannot name a file.
+const Viewer::Resized& Viewer::resized(const Query& query) {
+  Query sizes;
+  for (const ir::Quantity& quantity : built_->program->interface.quantities) {
+    const auto given = query.find(url_key(quantity));
+    if (quantity.structural && quantity.format.kind != ir::Kind::text && given != query.end()) {
+      sizes[quantity.name] = given->second;
+    }
+  }
+  if (resized_ && resized_->sizes == sizes) return *resized_;
+  resized_ = {sizes, *built_};
+  if (sizes.empty()) return *resized_;
+  Subject subject = subject_;
+  std::vector<check::Override>& overrides = subject.options.compiler.overrides;
+  for (const auto& [name, text] : sizes) {
+    std::erase_if(overrides,
+                  [&key = name](const check::Override& old) { return ("." + key).ends_with("." + old.name); });
+    overrides.push_back({name, text});
+  }
+  try {
+    resized_->built = build(subject);
+  } catch (const Refusal& refusal) {
+    resized_->refusal = refusal.what();
+  }
+  return *resized_;
+}
+
+std::string Viewer::page(const Query& query) {
+  Manifest manifest{.source = &subject_.source, .revision = revision_, .diagnostics = diagnostics_};
+  if (built_) {
+    manifest.built = &resized(query).built;
+    manifest.diagnostics = resized(query).refusal;
+  }
+  manifest.title = title_of(subject_.source, manifest.built);
+  try {
+    return html(manifest);
+  } catch (const Refusal& refusal) {
+    return html({.title = manifest.title, .revision = revision_, .diagnostics = refusal.what()});
+  }
+}
+
+Response Viewer::advance(const Request& request) {
+  const auto asked = nlohmann::json::parse(request.body).get<Advance>();
+  auto stream = std::ranges::find(streams_, asked.run, &Stream::name);
+  if (stream == streams_.end()) {
+    if (!asked.restart)
+      return {conflict, "This run made way for those of other open pages. Press Reset to start again."};
+    if (!built_ || asked.revision != revision_) return {conflict, "The program has changed. Reload the page."};
+    if (streams_.size() == most_streams) streams_.pop_back();
+    stream = streams_.insert(streams_.end(), {asked.run, simulate(subject_, resized(request.query).built)});
+  }
+  streams_.splice(streams_.begin(), streams_, stream);
+
+  runtime::Simulation& simulation = *stream->simulation;
+  if (asked.restart) {
+    simulation.restart();
+    stream->writer.emplace(simulation.program(), false);
+  }
+  for (const auto& [name, values] : asked.settings) simulation.set(simulation.quantity(name), values);
+  const Clock::time_point end = Clock::now() + longest_turn;
+  const std::int64_t last = simulation.steps() + std::clamp<std::int64_t>(asked.steps, 0, most_steps);
+  const Status status =
+      attempt(simulation, [&] { runtime::run(simulation, last, [&] { return Clock::now() < end; }); });
+  return {.body = stream->writer->write(simulation, status), .type = "application/octet-stream"};
+}
+
+Response Viewer::route(const Request& request) {
+  const std::string route = request.method + " " + request.path;
+  if (route == "POST /advance") return advance(request);
+  refresh();
+  if (route == "GET /") return {.body = page(request.query), .type = "text/html; charset=utf-8"};
+  if (route == "GET /revision") return {.body = revision_};
+  if (route == "POST /check") return {.body = built_ ? resized(request.query).refusal : diagnostics_};
+  return {404, "There is nothing here but the program's page.\n"};
+}
+
+Response Viewer::answer(const Request& request) {
+  const std::scoped_lock lock(mutex_);
+  try {
+    return route(request);
+  } catch (const nlohmann::json::exception&) {
+    return {400, "The request cannot be read.\n"};
+  } catch (const Refusal& refusal) {
+    return {400, refusal.what()};
+  } catch (const std::exception& failure) {
+    return {500, failure.what()};
+  }
+}
+
+}  // namespace lusine::web

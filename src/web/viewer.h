@@ -1,0 +1,62 @@
+// What `lusine view` answers: the page of one program, rebuilt when its files change, and streams of its runs.
+#pragma once
+
+#include <filesystem>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "web/frames.h"
+#include "web/http.h"
+#include "web/subject.h"
+
+namespace lusine::web {
+
+class Viewer {
+ public:
+  // With `watch`, the source is read again whenever its file changes. Mistakes in the program are shown in the page;
+  // a wrong override throws Refusal.
+  Viewer(Subject subject, bool watch);
+
+  // Safe to call from many threads.
+  Response answer(const Request& request);
+
+  // Why the program does not compile, or nothing.
+  const std::string& diagnostics() const { return diagnostics_; }
+
+ private:
+  // The build for the sizes that a query asks for or, if they are refused, the plain one.
+  struct Resized {
+    Query sizes;
+    Build built;
+    std::string refusal;
+  };
+  struct Stream {
+    std::string name;
+    std::unique_ptr<runtime::Simulation> simulation;
+    std::optional<FrameWriter> writer;
+  };
+  using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+
+  Response route(const Request& request);
+  void compile();
+  void watch(const syntax::Sources& sources);
+  void refresh();
+  const Resized& resized(const Query& query);
+  std::string page(const Query& query);
+  Response advance(const Request& request);
+
+  std::mutex mutex_;
+  Subject subject_;
+  bool watching_;
+  std::map<std::filesystem::path, Stamp> stamps_;
+  std::string revision_;
+  std::optional<Build> built_;
+  std::string diagnostics_;
+  std::optional<Resized> resized_;
+  std::list<Stream> streams_;  // The one last used is first.
+};
+
+}  // namespace lusine::web
