@@ -17,6 +17,7 @@ constexpr std::size_t inlining_budget = 3000;  // Instructions.
 constexpr std::size_t largest_doubled_body = 64;
 constexpr std::size_t largest_doubled_loop = 160;
 constexpr std::size_t largest_split_body = 400;
+constexpr std::int64_t least_rows_for_pairs = 32;
 
 template <typename Test>
 bool any_instruction(const ir::Block& block, const Test& test) {
@@ -26,6 +27,11 @@ bool any_instruction(const ir::Block& block, const Test& test) {
 }
 
 bool is_loop(const ir::Instruction& instruction) { return instruction.op == Op::for_ || instruction.op == Op::while_; }
+
+bool is_pair_loop(const ir::Instruction& instruction) {
+  return is_loop(instruction) &&
+         any_instruction(instruction.blocks.back(), [](const ir::Instruction& each) { return each.op == Op::gather; });
+}
 
 double turns(const ir::Instruction& loop, const Routine& routine) {
   constexpr double guess = 24;
@@ -140,6 +146,7 @@ class Planner {
         schedule.reach[axis] = std::max(schedule.reach[axis], static_cast<std::int32_t>(distance));
       }
     });
+    schedule.pairs = ir::rows(extent) >= least_rows_for_pairs && any_instruction(routine.kernel.body, is_pair_loop);
     shape(routine, !placed);
   }
 

@@ -23,6 +23,7 @@ struct Schedule {
   std::int32_t length = 0;  // Of a line; a flat kernel has one.
   ir::Offset reach{};       // The farthest that it looks along each axis.
   bool split = false;       // Vectors far from a line's ends have a copy of the body without masks or clamps.
+  bool pairs = false;       // It loops over other rows, for long enough that throughput matters more than latency.
   bool hot = false;         // Its speed matters more than the time to compile it.
   bool divided = false;     // It may be run on a part of its units, or on several threads.
   double unit_work = 0;     // An estimate, in vector instructions.

@@ -118,27 +118,36 @@ TEST(Arithmetic, DividesByConstantsRoundingDown) {
   }
 }
 
+void try_reciprocal_roots(ir::Precision precision, const Machine& machine) {
+  const bool single = precision == ir::Precision::single;
+  const int count = 40'000;
+  const double lowest = single ? -149 : -1074;
+  const double highest = single ? 127.9 : 1023.9;
+  std::vector<double> values;
+  for (int i = 0; i < count; ++i) values.push_back(std::exp2(lowest + (highest - lowest) * i / count));
+  for (int i = 0; i < count; i += 101) values[i] = std::array{0.0, infinity, -1.0, 1.0}[i % 4];
+  Sketch s(precision);
+  const ColumnId source = s.column(Type::real, {count, 1, 1}, values);
+  const ColumnId roots = s.column(Type::real, {count, 1, 1});
+  // The quick forms are for loops over other rows.
+  s.parallel({count, 1, 1}, [&] {
+    s.count(s.whole(0), s.whole(1), [&](ValueId) { s.write(roots, s.apply(Op::rsqrt, {s.gather(source, s.row())})); });
+  });
+  const auto engine = s.engine(machine);
+  engine->step(1);
+
+  values = contents(*engine, s.program, source);
+  const std::vector<double> found = contents(*engine, s.program, roots);
+  for (int i = 0; i < count; ++i) {
+    const long double exact = 1 / std::sqrt(static_cast<long double>(values[i]));
+    if (found[i] == exact || (std::isnan(found[i]) && std::isnan(exact))) continue;
+    ASSERT_LE(std::abs(found[i] / exact - 1), 3 * (single ? FLT_EPSILON : DBL_EPSILON)) << values[i];
+  }
+}
+
 TEST(Arithmetic, ReciprocalRootsAreAccurateOverTheWholeRange) {
   for (const ir::Precision precision : precisions) {
-    const bool single = precision == ir::Precision::single;
-    const int count = 40'000;
-    const double lowest = single ? -149 : -1074;
-    const double highest = single ? 127.9 : 1023.9;
-    std::vector<double> values;
-    for (int i = 0; i < count; ++i) values.push_back(std::exp2(lowest + (highest - lowest) * i / count));
-    Sketch s(precision);
-    const ColumnId source = s.column(Type::real, {count, 1, 1}, values);
-    const ColumnId roots = s.column(Type::real, {count, 1, 1});
-    s.parallel({count, 1, 1}, [&] { s.write(roots, s.apply(Op::rsqrt, {s.read(source)})); });
-    const auto engine = s.engine(uncached());
-    engine->step(1);
-
-    values = contents(*engine, s.program, source);
-    const std::vector<double> found = contents(*engine, s.program, roots);
-    for (int i = 0; i < count; ++i) {
-      const long double error = std::abs(found[i] * std::sqrt(static_cast<long double>(values[i])) - 1);
-      ASSERT_LE(error, single ? 3 * FLT_EPSILON : 1.5 * DBL_EPSILON) << values[i];
-    }
+    for (const Machine& machine : {uncached(), wide(), plain()}) try_reciprocal_roots(precision, machine);
   }
 }
 

@@ -146,8 +146,8 @@ TEST(Engine, CodeIsMadeForWiderVectorsThanThisMachineHas) {
     const ValueId far = s.gather(cells, s.convert(Type::integer, s.apply(Op::rsqrt, {s.read(cells)})));
     s.branch(s.apply(Op::finite, {far}), [&] { s.write(cells, s.apply(Op::sin, {far})); });
   });
-  const Machine wide{.processor = "x86-64-v4", .vector_bytes = 64, .fuses = true, .estimates = true, .gathers = true};
-  EXPECT_EQ(s.engine(wide)->device(), "x86-64-v4, 512-bit vectors");
+  const Machine newer{.processor = "x86-64-v4", .vector_bytes = 64, .fuses = true, .estimates = true, .gathers = true};
+  EXPECT_EQ(s.engine(newer)->device(), "x86-64-v4, 512-bit vectors");
 #endif
 }
 

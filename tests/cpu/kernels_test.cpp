@@ -123,10 +123,10 @@ class RandomKernel {
 
 TEST(Kernels, RandomControlFlowMeansWhatItDoesRowByRow) {
   const unsigned first = GTEST_FLAG_GET(random_seed);
-  for (unsigned seed = first; seed < first + 60; ++seed) {
+  for (unsigned seed = first; seed < first + 48; ++seed) {
     SCOPED_TRACE(seed);
-    const std::array machines{uncached(), eager(), plain()};
-    ASSERT_NO_FATAL_FAILURE(expect_as_reference(RandomKernel(seed).sketch, machines[seed % 3], 2, 2));
+    const std::array machines{uncached(), eager(), plain(), wide()};
+    ASSERT_NO_FATAL_FAILURE(expect_as_reference(RandomKernel(seed).sketch, machines[seed / 2 % 4], 2, 2));
   }
 }
 

@@ -173,6 +173,14 @@ inline Machine plain() {
   return machine;
 }
 
+// Plans as for 512-bit vectors, which LLVM then splits to fit this processor.
+inline Machine wide() {
+  Machine machine = eager();
+  machine.vector_bytes = 64;
+  machine.gathers = true;
+  return machine;
+}
+
 inline std::vector<double> contents(ir::Engine& engine, const ir::Program& program, ColumnId column) {
   std::vector<double> values(ir::rows(program.columns[at(column)].extent));
   engine.read(column, 0, values);

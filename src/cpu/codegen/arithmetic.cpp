@@ -184,10 +184,45 @@ Value* Builder::estimate_rsqrt(Value* x) {
                      x->getType());
 }
 
+Value* Builder::quick_rsqrt(Value* x, Value* mask) {
+  const bool several = lanes_of(x) * x->getType()->getScalarSizeInBits() > 8U * machine_.vector_bytes;
+  // Five terms in double outrun the divider only when the multipliers are far wider than it.
+  if (machine_.estimates && (is_single(x) || machine_.vector_bytes == 64)) return refined_rsqrt(x);
+  if (!is_single(x) && several) return paired_rsqrt(blend(mask, x, real_like(x, 1)));
+  return on_reals(Op::rsqrt, x);
+}
+
+// Two halves share one division, since 1 / a = b / (a b) (Montgomery's trick).
+Value* Builder::paired_rsqrt(Value* x) {
+  // From 2^-511 to 2^513, where no product leaves the range, the sign and the exponent start with 001 or 010.
+  constexpr std::uint64_t lowest = std::uint64_t{1} << 61;
+  constexpr std::uint64_t top_bits = std::uint64_t{3} << 62;
+  const int half = lanes_of(x) / 2;
+  Value* bits = CreateBitCast(x, with_lanes(getInt64Ty(), lanes_of(x)));
+  bits = CreateSub(bits, integer_like(bits, lowest));
+  Value* failed = CreateIsNotNull(CreateAnd(CreateOr(slice(bits, 0, half), slice(bits, half, half)), top_bits));
+
+  llvm::AllocaInst* result = cell(x->getType());
+  BasicBlock* careful = block("careful");
+  BasicBlock* quick = block("quick");
+  BasicBlock* after = block("after");
+  rarely(any(failed), careful, quick);
+  SetInsertPoint(careful);
+  CreateStore(on_reals(Op::rsqrt, x), result);
+  CreateBr(after);
+  SetInsertPoint(quick);
+  Value* a = on_reals(Op::sqrt, slice(x, 0, half));
+  Value* b = on_reals(Op::sqrt, slice(x, half, half));
+  Value* inverse = CreateFDiv(real_like(a, 1), CreateFMul(a, b));
+  CreateStore(llvm::concatenateVectors(*this, {CreateFMul(inverse, b), CreateFMul(inverse, a)}), result);
+  CreateBr(after);
+  SetInsertPoint(after);
+  return get(result);
+}
+
 // With the estimate y and e = 1 - x y², the root is y (1 - e)^(-1/2) = y (1 + e/2 + 3e²/8 + 5e³/16 + 35e⁴/128 + …).
 // A single needs the first two terms, which is Newton's step, and a double all five.
 Value* Builder::refined_rsqrt(Value* x) {
-  if (!machine_.estimates) return on_reals(Op::rsqrt, x);
   Value* y = estimate_rsqrt(x);
   Value* root = nullptr;
   Value* failed = nullptr;
@@ -208,18 +243,22 @@ Value* Builder::refined_rsqrt(Value* x) {
     root = multiply_add(CreateFMul(y, e), series, y);
     failed = CreateFCmpUGT(on_reals(Op::absolute, e), real_like(x, largest_error));
   }
+  return mended(root, failed, [&] { return CreateSelect(failed, on_reals(Op::rsqrt, x), root); });
+}
 
+// `quick`, unless some lane has `failed`.
+Value* Builder::mended(Value* quick, Value* failed, llvm::function_ref<Value*()> careful) {
   BasicBlock* usual = GetInsertBlock();
   BasicBlock* mend = block("mend");
   BasicBlock* after = block("after");
   rarely(any(failed), mend, after);
   SetInsertPoint(mend);
-  Value* mended = CreateSelect(failed, on_reals(Op::rsqrt, x), root);
+  Value* better = careful();
   CreateBr(after);
   SetInsertPoint(after);
-  llvm::PHINode* result = CreatePHI(x->getType(), 2);
-  result->addIncoming(root, usual);
-  result->addIncoming(mended, mend);
+  llvm::PHINode* result = CreatePHI(quick->getType(), 2);
+  result->addIncoming(quick, usual);
+  result->addIncoming(better, mend);
   return result;
 }
 

@@ -64,7 +64,7 @@ class Builder : public llvm::IRBuilder<> {
   Value* multiply_add(Value* a, Value* b, Value* c);
   Value* not_finite(Value* value);
   // A vector's reciprocal square root with more throughput, and more latency, than `apply` gives.
-  Value* refined_rsqrt(Value* x);
+  Value* quick_rsqrt(Value* x, Value* mask);
 
  private:
   Value* on_reals(ir::Op op, Operands operands);
@@ -76,6 +76,9 @@ class Builder : public llvm::IRBuilder<> {
   Value* elementary(ir::Op op, Operands operands);
   Value* in_pieces(Operands operands, int lanes, llvm::function_ref<Value*(Operands)> piece);
   Value* estimate_rsqrt(Value* x);
+  Value* refined_rsqrt(Value* x);
+  Value* paired_rsqrt(Value* x);
+  Value* mended(Value* quick, Value* failed, llvm::function_ref<Value*()> careful);
 
   llvm::Function& function_;
   const Machine& machine_;

@@ -84,7 +84,7 @@ Value* Emitter::emit_pure(const ir::Instruction& instruction) {
   const bool varies = values_.stride(instruction.result) == Values::varying;
   llvm::SmallVector<Value*, 3> operands;
   for (const ir::ValueId operand : instruction.operands) operands.push_back(varies ? vector(operand) : held(operand));
-  if (instruction.op == Op::rsqrt && varies && refines_roots_) return builder_.refined_rsqrt(operands[0]);
+  if (instruction.op == Op::rsqrt && varies && quick_roots_) return builder_.quick_rsqrt(operands[0], mask_);
   return builder_.apply(instruction.op, instruction.type, values_.type(instruction.operands.back()), operands);
 }
 

@@ -52,7 +52,7 @@ class Emitter {
   BasicBlock* failed_;
   Value* mask_ = nullptr;
   int depth_ = 0;  // The diverging blocks around this point.
-  bool refines_roots_ = false;
+  bool quick_roots_ = false;
 
  private:
   Value* emit_pure(const ir::Instruction& instruction);

@@ -12,9 +12,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-// With fewer rows than this, a step waits on latency, where the divider is ahead.
-constexpr std::int64_t least_rows_to_refine = 32;
-
 double identity(const Reduction& reduction) {
   const bool lowest = reduction.combine == Op::maximum;
   if (reduction.combine == Op::add || reduction.combine == Op::bit_or) return 0;
@@ -39,7 +36,7 @@ class KernelEmitter final : public Emitter {
         schedule_(routine.schedule),
         arguments_(arguments),
         scattered_(kernel_.columns.size()) {
-    refines_roots_ = ir::rows(kernel_.extent) >= least_rows_to_refine;
+    quick_roots_ = schedule_.pairs;
     ir::walk(kernel_.body, [&](const ir::Instruction& each) {
       if (each.op == Op::scatter || each.op == Op::atomic_add) scattered_[at(each.column)] = true;
     });
