@@ -107,6 +107,7 @@ class Lexer {
 
   Tokens run() {
     bool whole = is_readable();
+    if (whole) result_.tokens.reserve(text_.size() + 2);
     if (text_.starts_with(byte_order_mark)) at_ = line_start_ = byte_order_mark.size();
     while (whole && at_ < text_.size()) {
       begin_ = at_;
@@ -228,7 +229,8 @@ class Lexer {
   }
 
   void symbol() {
-    const auto* found = std::ranges::find_if(long_symbols, [&](auto sign) { return rest().starts_with(sign); });
+    const auto* found = std::ranges::find_if(
+        long_symbols, [&](std::string_view sign) { return sign[1] == byte(1) && rest().starts_with(sign); });
     at_ += found != std::end(long_symbols) ? found->size() : 1;
     add(TokenKind::symbol);
   }

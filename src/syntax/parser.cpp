@@ -126,7 +126,7 @@ void Parser::recover(int first) {
   while (!at_end()) {
     const bool past = next_ >= mistake;
     const bool fresh = peek().starts_line && peek().indent <= token(first).indent &&
-                       (at_name() || peek().kind == TokenKind::keyword) && !at("else");
+                       (at_name() || peek().kind == TokenKind::keyword) && !at("else") && !at(".", -1);
     if (next_ > first && past && (fresh || (at("}") && peek().partner < first))) return;
     if (past && at("{") && (at(")", -1) || at("else", -1))) {
       block();
