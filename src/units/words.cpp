@@ -151,7 +151,7 @@ std::optional<std::string> find_symbol(const Matches& matches) {
   for (const Prefix& prefix : prefixes) {
     for (const Entry& entry : entries) {
       if (!prefix.symbol.empty() && !entry.prefixed) continue;
-      const std::string symbol = std::string(prefix.symbol).append(first_word(entry.symbols));
+      std::string symbol = std::string(prefix.symbol).append(first_word(entry.symbols));
       if (matches(prefix, entry, symbol)) return symbol;
     }
   }
