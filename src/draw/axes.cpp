@@ -11,7 +11,7 @@ constexpr Colour grid_colour = rgb(0xe6e6e6);
 
 double length_of(const Tick& tick) { return tick.label.empty() ? tick_length / 2 : tick_length; }
 
-Ruler upright_ruler(const Scale& scale, double height) { return scale.ruler(static_cast<int>(height / 34)); }
+Ruler upright_ruler(const Scale& scale, double height) { return scale.ruler(static_cast<int>(height / 28)); }
 
 double widest_label(Canvas& canvas, const Ruler& ruler) {
   double widest = 0;

@@ -22,7 +22,7 @@ struct LegendEntry {
 // In rows above the plot, where it hides nothing.
 void take_legend(Canvas& canvas, Box& room, std::span<const LegendEntry> entries);
 
-constexpr double colour_bar_width = 84;
+constexpr double colour_bar_width = 90;
 // To the right of `left`, from `top` to `bottom`.
 void draw_colour_bar(Canvas& canvas, double left, double top, double bottom, const Scale& scale, const ColourMap& map);
 

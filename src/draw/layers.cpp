@@ -29,7 +29,7 @@ Edge edge_between(const Point& a, const Point& b) {
 
 // A helix from `from` to `to`, seen from a little along its axis so that its loops show, with straight ends.
 std::vector<Point> coil(const Point& from, const Point& to, double diameter, double lead) {
-  constexpr int turns = 7;
+  constexpr int turns = 9;
   constexpr int points_a_turn = 16;
   const double span = std::hypot(to.x - from.x, to.y - from.y);
   if (!(span > 0) || diameter < 2) return {from, to};
@@ -37,7 +37,7 @@ std::vector<Point> coil(const Point& from, const Point& to, double diameter, dou
   const Point across{-along.y, along.x};
   const double straight = std::min(lead + 0.06 * span, 0.45 * span);
   const double wound = span - 2 * straight;
-  const double loop = std::min(0.2 * diameter, 0.2 * wound);
+  const double loop = std::min(0.28 * diameter, 0.4 * wound / turns);
   std::vector<Point> points{from};
   // The last half turn brings it back to the axis.
   constexpr int count = turns * points_a_turn + points_a_turn / 2;
@@ -110,7 +110,7 @@ class LayerPainter {
   void operator()(const Lines& lines) const {
     const std::size_t count = lines.ends.size() / 2;
     const double room = view_.box.width() / std::pow(count, scene_.dimensions == 1 ? 1 : 0.5);
-    const double usual = lines.coiled ? std::min(0.2 * room, 16.0) : std::clamp(0.04 * room, 0.4, 1.5);
+    const double usual = lines.coiled ? std::min(0.2 * room, 18.0) : std::clamp(0.04 * room, 0.4, 1.5);
     const double lead = view_.scale * common_radius();
     for (std::size_t i = 0; i < count; ++i) {
       const Point from = position_at(places_, lines.ends[2 * i]);

@@ -1,0 +1,1 @@
+lusine_test(draw lusine_draw)
