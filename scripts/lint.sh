@@ -40,7 +40,7 @@ lint_python() {
 
 lint_page() {
   [[ page/node_modules/.package-lock.json -nt page/package-lock.json ]] ||
-    npm --prefix page ci --no-audit --no-fund || return
+    npm --prefix page ci --ignore-scripts --no-audit --no-fund --loglevel=error || return
   npm --prefix page run --silent lint && npm --prefix page run --silent typecheck
 }
 
@@ -49,6 +49,7 @@ lint_cpp() { dev_build build.ninja && python3 scripts/tidy.py build; }
 # Every linter runs, so that one pass shows everything that is wrong.
 dev_lint() {
   local linter failed=()
+  is_installed environment.yml "$LUSINE_ENV" || fail "the linters come from environment.yml: install micromamba"
   for linter in layout shell python page cpp; do
     say "lint: $linter"
     "lint_$linter" || failed+=("$linter")

@@ -83,8 +83,8 @@ provide_packages() {
 
 use_system_packages() {
   has apt-get || fail "install micromamba, mamba or conda, then try again: without one, only Debian and Ubuntu are set up"
-  say "no micromamba, mamba or conda, so using the system's packages. They lack wgpu-native (--backend gpu)," \
-    "and the linters' versions differ"
+  say "no micromamba, mamba or conda, so using the system's packages. They lack wgpu-native, for --backend gpu," \
+    "and the linters"
   local packages
   mapfile -t packages < <(grep -v '^#' scripts/debian-packages.txt)
   # Node.js from its makers brings its own npm, and conflicts with Debian's.

@@ -115,6 +115,7 @@ class LayerPainter {
     for (std::size_t i = 0; i < count; ++i) {
       const Point from = position_at(places_, lines.ends[2 * i]);
       const Point to = position_at(places_, lines.ends[2 * i + 1]);
+      if (!from.finite() || !to.finite()) continue;
       const std::optional<double> given = size_at(lines.widths, i);
       const double width = given ? std::max(*given * view_.scale, 0.4) : usual;
       if (lines.coiled) {

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "../support/scratch.h"
+#include "base/errors.h"
 #include "draw/encoder.h"
 #include "draw/figure.h"
 
