@@ -85,7 +85,7 @@ std::string to_bytes(const std::vector<std::string>& texts) {
 
 void from_bytes(std::string_view bytes, std::vector<std::string>& texts) {
   texts.clear();
-  while (!bytes.empty()) bytes.remove_prefix(texts.emplace_back(bytes.data()).size() + 1);
+  while (!bytes.empty()) bytes.remove_prefix(texts.emplace_back(bytes.substr(0, bytes.find('\0'))).size() + 1);
 }
 
 void extend_trails(Figure& figure) {
