@@ -199,6 +199,47 @@ TEST_F(Optimised, StencilsInTurnShareOneTwin) {
   EXPECT_EQ(buffers(), 2);
 }
 
+TEST_F(Optimised, ACopyOfWhatTheKernelThenChangesStaysACopy) {
+  const ColumnId x = column();
+  const ColumnId y = column();
+  kernel([&] {
+    const ValueId old = read(x);
+    write(x, real(7));
+    write(y, old);
+  });
+  smooth(x, y);
+  Program swapped = finish();
+  swap_buffers(swapped);
+  EXPECT_EQ(count_in(swapped.step, Op::swap), 0);
+}
+
+TEST_F(Optimised, ScratchThatALoopReadsAgainIsNotShared) {
+  const ColumnId x = column();
+  const ColumnId y = column();
+  const ColumnId source = scratch();
+  const ColumnId twin = scratch();
+  smooth(source, x);
+  repeat(integer(0), integer(2), [&](ValueId) {
+    smooth(y, source);
+    smooth(twin, y);
+    swap(x, twin);
+  });
+  finish_and_optimise();
+  EXPECT_EQ(buffers(), 4);
+}
+
+TEST_F(Optimised, AStoreThatTheNextTurnReadsIsKept) {
+  const VariableId x = variable(1);
+  const VariableId total = variable();
+  repeat(integer(0), integer(3), [&](ValueId) {
+    store(total, apply(Op::add, {load(total), load(x)}));
+    store(x, load(total));
+  });
+  store(x, real(0));
+  finish_and_optimise();
+  EXPECT_EQ(count(Op::store), 3);
+}
+
 TEST_F(Optimised, TheFirstOfTwoFaultsStaysFirst) {
   const ColumnId x = column();
   const VariableId limit = variable(100);
