@@ -1,0 +1,1 @@
+lusine_part(check USES lusine_ir PRIVATE lusine_io)

@@ -1,0 +1,149 @@
+#include "check/access.h"
+
+#include <fmt/format.h>
+
+#include "check/columns.h"
+#include "check/conversions.h"
+#include "check/describe.h"
+#include "check/globals.h"
+#include "check/names.h"
+#include "check/rows.h"
+#include "check/scalars.h"
+#include "check/storage.h"
+
+namespace lusine::check {
+namespace {
+
+// The same part of every row.
+Value project(Context& context, const Column& column, const std::function<Value(const Value&)>& part) {
+  Column result{column.shape, part(column.element)};
+  if (scalars(result.element).empty() || (!column.compute && is_constant(result.element))) return result.element;
+  if (column.compute) {
+    result.compute = [&context, column, part](const Shared<Row>& row) { return part(at(context, column, row)); };
+  }
+  return result;
+}
+
+std::size_t position_of(Context& context, const Value& base, const Node& node, const Scope& from) {
+  std::vector<std::string> names;
+  const Aggregate* aggregate = base.aggregate();
+  if (as(Form::vector, base) != nullptr) {
+    for (std::size_t item = 0; item < std::min<std::size_t>(aggregate->items.size(), 4); ++item)
+      names.emplace_back(1, "xyzw"[item]);
+  } else if (as(Form::structure, base) != nullptr) {
+    for (const FieldName& field : aggregate->structure->fields) names.push_back(field.name);
+  }
+  const auto position = static_cast<std::size_t>(std::ranges::find(names, node.text) - names.begin());
+  if (position == names.size()) {
+    std::string help = did_you_mean(node.text, names);
+    if (help.empty() && !names.empty()) {
+      help = "it has";
+      for (const std::string& name : names) help += fmt::format("{} `{}`", &name == names.data() ? "" : ",", name);
+    }
+    fail(context, node.place,
+         fmt::format("`{}` is {}, which has no field `{}`", source_text(context, node[0].place), describe(base),
+                     node.text),
+         help);
+  }
+  if (aggregate->structure && aggregate->structure->fields[position].hidden) {
+    const File& owner = context.files[aggregate->structure->fields[position].place.file];
+    if (owner.library ? !from.file->library : &owner != from.file)
+      fail(context, node.place, fmt::format("the field `{}` is private", node.text));
+  }
+  return position;
+}
+
+Scalar as_index(Context& context, const Value& value, Place place) {
+  const Scalar* scalar = value.scalar();
+  if (scalar != nullptr && (scalar->kind == Kind::unsigned_integer || scalar->kind == Kind::enumeration)) {
+    return *construct(context, integer(0), {{"", value, place}}, place).scalar();
+  }
+  return *convert(context, value, integer(0), place, "an index").scalar();
+}
+
+Value item_at(Context& context, const Value& base, const Argument& given) {
+  const Aggregate* aggregate = base.aggregate();
+  if (aggregate == nullptr || aggregate->items.empty() || aggregate->form == Form::range) {
+    fail(context, given.place, fmt::format("{} has no parts to index", describe(base)));
+  }
+  const auto& items = aggregate->items;
+  Scalar index = as_index(context, given.value, given.place);
+  if (aggregate->form != Form::vector && aggregate->form != Form::matrix) {
+    index = integer(demand_integer(context, index, given.place, "an index into a tuple"));
+  }
+  const Scalar safe = checked_index(context, index, integer(static_cast<double>(items.size())), "components");
+  if (safe.constant) return items[static_cast<std::size_t>(*safe.constant)];
+
+  std::vector<std::vector<Scalar>> parts;
+  parts.reserve(items.size());
+  for (const Value& item : items) parts.push_back(scalars(item));
+  std::size_t part = 0;
+  return map_scalars(items[0], [&](const Scalar& first) {
+    Storage storage{.chosen = safe};
+    for (const auto& choice : parts) storage.choices.push_back(choice[part]);
+    ++part;
+    const Scalar chosen = with_storage(first, std::move(storage));
+    return first.storage ? chosen : read(context, chosen);
+  });
+}
+
+Value row_of(Context& context, const Value& base, const Arguments& indices, Place place) {
+  const Column& column = *base.column();
+  const Value& first = indices[0].value;
+  // A row names its place in any column with the same rows. An int is an index, even if it was read from a row.
+  const bool is_index = first.scalar() != nullptr
+                            ? is_integer(*first.scalar())
+                            : as(Form::vector, first) != nullptr && has_type(first.aggregate()->items[0], integer(0));
+  if (indices.size() == 1 && first.row && !is_index) return at(context, column, first.row);
+  std::vector<Value> values;
+  for (const Argument& index : indices) values.push_back(index.value);
+  return for_each_row(context, values, [&context, base, indices, place](const std::vector<Value>& row) {
+    Arguments given = indices;
+    for (std::size_t axis = 0; axis < given.size(); ++axis) given[axis].value = row[axis];
+    const Shared<Shape>& shape = base.column()->shape;
+    return at(context, base, row_at(context, shape, indices_for(context, *shape, given, place)));
+  });
+}
+
+}  // namespace
+
+Value member(Context& context, const Value& base, const Node& node, const Scope& from) {
+  if (Namespace* space = base.space()) return look_up_in(context, *space, node, from);
+  if (const TypeName* type = base.type();
+      type != nullptr && type->zero.scalar() != nullptr && type->zero.scalar()->enumeration != nullptr) {
+    if (auto choice = choice_of(*type->zero.scalar(), node.text)) return *choice;
+    const auto choices = format_of(context, *type->zero.scalar()).choices;
+    fail(context, node.place, fmt::format("`{}` has no choice `{}`", type_name(type->zero), node.text),
+         did_you_mean(node.text, choices));
+  }
+  const Column* column = base.column();
+  const std::size_t position = position_of(context, column != nullptr ? column->element : base, node, from);
+  const auto part = [position](const Value& whole) { return whole.aggregate()->items[position]; };
+  return column != nullptr ? project(context, *column, part) : part(base);
+}
+
+std::vector<Scalar> indices_for(Context& context, const Shape& shape, std::span<const Argument> given, Place place) {
+  std::vector<Scalar> indices;
+  for (const Argument& argument : given) {
+    const Aggregate* several = as(Form::vector, argument.value);
+    for (const Value& item : several != nullptr ? several->items : std::vector{argument.value}) {
+      indices.push_back(as_index(context, item, argument.place));
+    }
+  }
+  if (indices.size() != static_cast<std::size_t>(shape.axes())) {
+    fail(context, place,
+         fmt::format("a collection with {} needs {}, not {}", describe_rows(shape), counted(shape.axes(), "int"),
+                     indices.size()));
+  }
+  return indices;
+}
+
+Value element(Context& context, const Value& base, const Arguments& indices, Place place) {
+  if (indices.empty()) fail(context, place, "an index is needed between the brackets");
+  if (base.column() != nullptr) return row_of(context, base, indices, place);
+  Value result = base;
+  for (const Argument& index : indices) result = item_at(context, result, index);
+  return result;
+}
+
+}  // namespace lusine::check

@@ -1,0 +1,144 @@
+#include "check/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/assignments.h"
+#include "check/calls.h"
+#include "check/context.h"
+#include "check/conversions.h"
+#include "check/files.h"
+#include "check/globals.h"
+#include "check/scalars.h"
+#include "check/stages.h"
+#include "check/storage.h"
+
+namespace lusine::check {
+namespace {
+
+constexpr int language_version = 1;
+
+// Works out the file's declaration of the type `lusine.NAME`, which is a constant and not state.
+std::optional<std::pair<Aggregate, Place>> read_directive(Context& context, File& file, std::string_view name) {
+  std::optional<std::pair<Aggregate, Place>> found;
+  for (const Node* node : file.tree.declarations) {
+    if (node->kind != Syntax::variable || node->children[0] == nullptr) continue;
+    if (source_text(context, (*node)[0].place) != fmt::format("lusine.{}", name)) continue;
+    Entry& entry = file.space->entries.at(node->text);
+    entry.value = Spoilt{};
+    context.emitter.block([&] {
+      attempt(context, [&] {
+        const Descent descent(context, node->place);
+        if (found) fail(context, node->place, fmt::format("a program has only one `lusine.{}`", name));
+        const Value value = initial_value(context, *node, *file.scope, node->text);
+        if (!context.program.interface.quantities.empty() || !is_constant(value)) {
+          fail(context, node->place, fmt::format("`lusine.{}` is made of constants, not of settings or state", name));
+        }
+        entry.value = value;
+        found = {*value.aggregate(), node->children[1] != nullptr ? (*node)[1].place : node->place};
+      });
+    });
+  }
+  return found;
+}
+
+double field(const Aggregate& directive, std::string_view name) {
+  return *directive.items[*find_field(directive, name)].scalar()->constant;
+}
+
+void check_version(Context& context, File& file) {
+  const auto version = read_directive(context, file, "version");
+  if (!version || field(version->first, "number") == language_version) return;
+  attempt(context, [&] {
+    fail(context, version->second,
+         fmt::format("this program is written in version {:.0f} of the language, and this build knows version {}",
+                     field(version->first, "number"), language_version),
+         "use a newer Lusine");
+  });
+  refuse_if_wrong(context);
+}
+
+void apply_options(Context& context, File& file) {
+  const auto options = read_directive(context, file, "options");
+  if (!options) return;
+  // The choices of `lusine.precisions` are automatic, single and double.
+  if (const double choice = field(options->first, "precision"); choice != 0 && !context.options.precision) {
+    context.program.precision = choice == 1 ? ir::Precision::single : ir::Precision::double_;
+  }
+  for (const auto& [name, base] : {std::pair{"length", units::length},
+                                   {"mass", units::mass},
+                                   {"time", units::time},
+                                   {"current", units::current}}) {
+    const double scale = field(options->first, name);
+    if (scale <= 0) {
+      attempt(context,
+              [&] { fail(context, options->second, fmt::format("the scale of {} must be more than zero", name)); });
+      continue;
+    }
+    // A power of four, so that scaling a value or its square root changes no digit of it.
+    context.scale_powers[base] = 2 * std::round(std::log2(scale) / 2);
+  }
+}
+
+// Calls `visit` on each top-level name of the user's files, in the order in which they are written.
+void for_each_entry(Context& context, const std::function<void(File&, const Node&, Entry&)>& visit) {
+  for (std::size_t id = 0; id < context.files.size(); ++id) {
+    File& file = context.files[id];
+    if (file.library || file.space == nullptr) continue;
+    for (const Node* node : file.tree.declarations) {
+      if (node->kind == Syntax::namespace_ || node->kind == Syntax::import_ || node->modifiers.is_output) continue;
+      attempt(context, [&] { visit(file, *node, file.space->entries.at(node->text)); });
+    }
+  }
+}
+
+void check_unused(Context& context, File& file, const Node& node, Entry& entry) {
+  if (node.kind == Syntax::function) check_uncalled(context, {&node, file.scope});
+  if (node.kind != Syntax::structure || !entry.value || entry.value->type() == nullptr) return;
+  // A struct's initialisers are otherwise checked only when they are used.
+  const Value& zero = entry.value->type()->zero;
+  if (std::ranges::any_of(zero.aggregate()->items, [](const Value& item) { return scalars(item).empty(); })) return;
+  const Scoped activity(context.activity, Activity{.conditional = true, .dead = true});
+  context.emitter.block([&] { default_of(context, zero, node.place); });
+}
+
+}  // namespace
+
+ir::Program check(const Source& source, const Options& options) {
+  Context context(options);
+  ir::Program& program = context.program;
+  program.precision = options.precision.value_or(options.default_precision);
+  text(context, "");
+  program.steps = new_variables(context, integer(0), "lusine.step").scalar()->storage->variable;
+  program.stop = new_variables(context, boolean(false), "lusine.stop").scalar()->storage->variable;
+
+  File& file = load_program(context, source);
+  for (std::size_t id = 0; id < context.files.size(); ++id) {
+    if (!context.files[id].library) check_version(context, context.files[id]);
+  }
+  apply_options(context, file);
+  for_each_entry(context,
+                 [&](File& owner, const Node& node, Entry& entry) { force(context, *owner.space, entry, node.place); });
+  build_stages(context, file);
+  for_each_entry(context,
+                 [&](File& owner, const Node& node, Entry& entry) { check_unused(context, owner, node, entry); });
+  refuse_if_wrong(context);
+  refuse_unused_overrides(context);
+
+  program.interface.name = file.space->name;
+  for (ir::Widget& widget : program.interface.widgets) {
+    for (auto& [name, property] : widget.properties) {
+      auto* quantity = std::get_if<ir::Quantity>(&property);
+      if (quantity != nullptr && quantity->setting) {
+        quantity->structural = program.interface.quantities[context.settings.at(quantity->variables[0])].structural;
+      }
+    }
+  }
+  program.value_count = static_cast<std::int32_t>(context.emitter.next_value());
+  program.sources = std::make_shared<const syntax::Sources>(std::move(context.sources));
+  return std::move(context.program);
+}
+
+}  // namespace lusine::check

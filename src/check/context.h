@@ -1,0 +1,184 @@
+// Everything that the checker knows while it works, and how it reports a mistake.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "check/check.h"
+#include "check/emitter.h"
+#include "check/value.h"
+
+namespace lusine::check {
+
+struct File;
+
+struct Scope {
+  Scope* parent = nullptr;
+  File* file = nullptr;
+  std::map<std::string, Value, std::less<>> names;
+};
+
+// A top-level name. It is worked out when first used, so the order of declarations does not matter.
+struct Entry {
+  std::vector<Overload> declarations;
+  std::optional<Value> value;
+  bool busy = false;
+};
+
+struct Namespace {
+  std::string name;
+  std::string prefix;  // Before the names of its state in reports.
+  bool library = false;
+  std::map<std::string, Entry, std::less<>> entries;
+  std::multimap<std::string, std::string, std::less<>> choices;  // The enums that have a choice of this name.
+  std::map<std::string, Namespace*, std::less<>> children;
+};
+
+struct File {
+  int id = 0;
+  std::string path;
+  std::string identity;  // The same for every path to one file.
+  bool embedded = false;
+  bool library = false;
+  bool loading = false;
+  syntax::Tree tree;
+  Namespace* space = nullptr;
+  Namespace imports;
+  Scope* scope = nullptr;
+};
+
+// `break`, `continue` and `return` set flags, and the code after them tests those. A flag is made when first needed.
+struct Loop {
+  std::size_t outer = 0;  // The depth of the block that holds the loop,
+  std::size_t body = 0;   // and of its body.
+  bool parallel = false;
+  ir::ValueId left = ir::ValueId::none;     // No further turn is taken.
+  ir::ValueId skipped = ir::ValueId::none;  // The rest of this turn is not run.
+  bool breaks = false;
+  bool returns = false;
+  bool ended = false;  // An unrolled loop is certainly left here.
+};
+
+// A call that is being inlined.
+struct Frame {
+  const Node* function = nullptr;
+  Place call;
+  bool generic = false;
+  std::size_t depth = 0;
+  std::optional<Value> result_type;  // Empty for `void`.
+  std::optional<Value> result;       // Its locals, if the run decides which `return` is reached.
+  ir::ValueId returned = ir::ValueId::none;
+  std::vector<Loop> loops;
+  bool spoilt = false;
+};
+
+// The sum that a kernel adds to something outside it.
+struct Accumulator {
+  Scalar target;
+  ir::ValueId local = ir::ValueId::none;
+  Place place;
+};
+
+struct Kernel {
+  Shared<Shape> shape;
+  Sweep sweep;
+  std::size_t outer = 0;
+  ir::ValueId first = ir::ValueId::none;  // Earlier values come from outside.
+  std::vector<Accumulator> accumulators;
+};
+
+// Where in the program the checker is. A top-level name is worked out in an activity of its own.
+struct Activity {
+  std::deque<Frame> frames;
+  std::optional<Kernel> kernel;
+  bool conditional = false;  // The run may never get here.
+  bool dead = false;         // The run will never get here: this is checked, then thrown away.
+  bool starting = false;
+};
+
+struct Context {
+  explicit Context(const Options& given) : options(given) {}
+
+  const Options& options;
+  ir::Program program;
+  Emitter emitter;
+  Activity activity;
+
+  syntax::Sources sources;
+  std::deque<File> files;  // By Place::file.
+  std::deque<Namespace> namespaces;
+  std::deque<Scope> scopes;
+  std::deque<units::Unit> units;
+  Namespace* prelude = nullptr;
+  Namespace* library = nullptr;
+
+  std::array<double, units::base_count> scale_powers{};  // Each base's scale is 2 to this power.
+  ir::Block initialisers;
+  std::map<std::string, std::int32_t, std::less<>> texts;
+  std::map<std::string, ir::FaultId> faults;
+  std::map<ir::VariableId, std::size_t> settings;  // Positions in the interface's quantities.
+  std::set<ir::VariableId> state_variables;
+  std::set<ir::ColumnId> state_columns;
+  std::map<ir::ColumnId, ir::ColumnId> twins;     // The second buffer of a column that a stencil rewrites.
+  std::map<std::size_t, std::string> overridden;  // What each override was applied to.
+  std::vector<std::string> overridable;
+  std::set<std::string> unknown;  // Names reported as not declared.
+  std::set<const Node*> called;
+  std::map<const Node*, std::set<std::string>> assigned;  // The names that each function's body assigns to.
+
+  std::vector<syntax::Diagnostic> diagnostics;
+  int depth = 0;
+  std::int64_t effort = 0;
+};
+
+// Thrown to give up on a statement or a declaration. Empty if the cause has been reported already.
+struct Mistake {
+  std::optional<syntax::Diagnostic> diagnostic;
+};
+
+// A mistake inside the library is moved to the user's line that called it.
+[[noreturn]] void fail(const Context& context, Place place, std::string message, std::string help = "",
+                       std::vector<syntax::Note> notes = {});
+
+// Runs `work`. Returns false, having kept the diagnostic, if it makes a mistake.
+bool attempt(Context& context, const std::function<void()>& work);
+
+// Throws ProgramRefusal if there are diagnostics.
+void refuse_if_wrong(Context& context);
+
+bool in_library(const Context& context, Place place);
+std::string source_text(const Context& context, Place place);
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
+Scope* new_scope(Context& context, Scope* parent);
+
+// Gives a variable another value until the end of the scope.
+template <typename T>
+class Scoped {
+ public:
+  Scoped(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+  Scoped(const Scoped&) = delete;
+  Scoped& operator=(const Scoped&) = delete;
+  ~Scoped() { variable_ = std::move(saved_); }
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+// Counts work, and refuses a program that expands without end.
+void spend(Context& context, Place place, std::size_t effort);
+
+// One step down into the program: it bounds the stack, and says where emitted code comes from.
+class Descent {
+ public:
+  Descent(Context& context, Place place);
+
+ private:
+  Scoped<int> depth_;
+  Scoped<Place> place_;
+};
+
+}  // namespace lusine::check

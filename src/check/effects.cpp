@@ -1,0 +1,137 @@
+#include "check/effects.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "check/scalars.h"
+
+namespace lusine::check {
+namespace {
+
+using ir::Op;
+
+std::vector<Location> touched(const Context& context, const ir::Instruction& instruction) {
+  if (instruction.variable != ir::VariableId::none) return {instruction.variable};
+  if (instruction.column != ir::ColumnId::none) return {instruction.column};
+  std::vector<Location> all;
+  if (instruction.op != Op::native) return all;
+  const ir::Native& native = context.program.natives[instruction.native];
+  for (const ir::Quantity& quantity : native.quantities)
+    all.insert(all.end(), quantity.variables.begin(), quantity.variables.end());
+  for (const ir::Collection& collection : native.collections) {
+    for (const ir::Field& field : collection.fields) all.insert(all.end(), field.columns.begin(), field.columns.end());
+  }
+  return all;
+}
+
+bool reads(Op op) {
+  return op == Op::load || op == Op::read || op == Op::gather || op == Op::atomic_add || op == Op::native;
+}
+
+bool writes(Op op) {
+  return op == Op::store || op == Op::write || op == Op::scatter || op == Op::swap || op == Op::atomic_add ||
+         op == Op::native;
+}
+
+bool is_state(const Context& context, const Location& location) {
+  if (const auto* column = std::get_if<ir::ColumnId>(&location)) return context.state_columns.contains(*column);
+  const auto variable = std::get<ir::VariableId>(location);
+  return context.state_variables.contains(variable) || variable == context.program.stop;
+}
+
+const std::string& name_of(const Context& context, const Location& location) {
+  if (const auto* column = std::get_if<ir::ColumnId>(&location)) return context.program.columns[ir::at(*column)].name;
+  return context.program.variables[ir::at(std::get<ir::VariableId>(location))].name;
+}
+
+// Adds to `fresh` what the block is sure to write whole, and refuses reading anything changed before then.
+void follow_results(const Context& context, const ir::Block& block, const Changes& changed, std::set<Location>& fresh) {
+  for (const ir::Instruction& instruction : block) {
+    for (const Location& location : touched(context, instruction)) {
+      if (reads(instruction.op) && changed.contains(location) && !fresh.contains(location)) {
+        fail(context, instruction.place,
+             fmt::format("`measure` reads `{}` before it has set it, so the result would depend on how often it is run",
+                         name_of(context, location)),
+             "set it first in `measure`, or keep it up to date in `main` instead");
+      }
+      if (instruction.op == Op::store || instruction.op == Op::write || instruction.op == Op::swap)
+        fresh.insert(location);
+    }
+    std::vector<std::set<Location>> after(instruction.blocks.size(), fresh);
+    for (std::size_t inner = 0; inner < after.size(); ++inner)
+      follow_results(context, instruction.blocks[inner], changed, after[inner]);
+    if (instruction.op == Op::parallel) fresh = after[0];
+    if (instruction.op == Op::if_) std::ranges::set_intersection(after[0], after[1], std::inserter(fresh, fresh.end()));
+  }
+}
+
+}  // namespace
+
+Changes changes(const Context& context, const ir::Block& block) {
+  Changes changed;
+  ir::walk(block, [&](const ir::Instruction& instruction) {
+    if (!writes(instruction.op)) return;
+    for (const Location& location : touched(context, instruction)) {
+      if (is_state(context, location)) changed.try_emplace(location, instruction.place);
+    }
+  });
+  return changed;
+}
+
+std::optional<std::pair<Place, Location>> first_use(const Context& context, const ir::Block& block,
+                                                    const Changes& changed) {
+  std::optional<std::pair<Place, Location>> found;
+  ir::walk(block, [&](const ir::Instruction& instruction) {
+    if (found || !reads(instruction.op)) return;
+    for (const Location& location : touched(context, instruction)) {
+      if (changed.contains(location)) found = {instruction.place, location};
+    }
+  });
+  return found;
+}
+
+void check_measure(Context& context, const ir::Block& main, const ir::Block& measure) {
+  const Changes changed = changes(context, measure);
+  attempt(context, [&] {
+    if (const auto stop = changed.find(context.program.stop); stop != changed.end()) {
+      fail(context, stop->second, "`measure` cannot stop the run, because looking must not change it",
+           "stop it in `main`, or with `--until`");
+    }
+    if (const auto use = first_use(context, main, changed)) {
+      fail(context, use->first,
+           fmt::format("`main` reads `{}`, which `measure` writes, so looking would change the run",
+                       name_of(context, use->second)),
+           "work it out in `main` instead", {{changed.at(use->second), "it is written here"}});
+    }
+    std::set<Location> fresh;
+    follow_results(context, measure, changed, fresh);
+  });
+}
+
+void watch_state(Context& context, ir::Block& block) {
+  std::map<ir::ColumnId, ir::ColumnId> originals;
+  for (const auto& [original, twin] : context.twins) originals[twin] = original;
+  ir::walk(block, [&](ir::Instruction& instruction) {
+    const bool stores = instruction.op == Op::store || instruction.op == Op::write || instruction.op == Op::scatter;
+    if (!stores || instruction.type != ir::Type::real) return;
+    const auto original = originals.find(instruction.column);
+    const Location location = original != originals.end() ? original->second : touched(context, instruction)[0];
+    if (!is_state(context, location)) return;
+    instruction.fault =
+        add_fault(context, {instruction.place, fmt::format("`{}` is no longer finite", name_of(context, location))});
+  });
+}
+
+void keep_shared_columns(Context& context, std::initializer_list<const ir::Block*> stages) {
+  std::map<ir::ColumnId, const ir::Block*> users;
+  for (const ir::Block* stage : stages) {
+    ir::walk(*stage, [&](const ir::Instruction& instruction) {
+      if (instruction.column == ir::ColumnId::none) return;
+      const bool shared = users.try_emplace(instruction.column, stage).first->second != stage;
+      if (shared && reads(instruction.op)) context.program.columns[ir::at(instruction.column)].kept = true;
+    });
+  }
+}
+
+}  // namespace lusine::check

@@ -1,0 +1,28 @@
+// What a stage does to state, and the rules that follow from that.
+#pragma once
+
+#include "check/context.h"
+
+namespace lusine::check {
+
+using Location = std::variant<ir::VariableId, ir::ColumnId>;
+
+// The state that a block changes, each with the first place that does.
+using Changes = std::map<Location, Place>;
+
+Changes changes(const Context& context, const ir::Block& block);
+
+// The first place in the block that reads something changed, and what it reads.
+std::optional<std::pair<Place, Location>> first_use(const Context& context, const ir::Block& block,
+                                                    const Changes& changed);
+
+// Looking must never change a run: reports each way in which `measure` could.
+void check_measure(Context& context, const ir::Block& main, const ir::Block& measure);
+
+// Makes every store to state stop the run if its value is not finite.
+void watch_state(Context& context, ir::Block& block);
+
+// A column that more than one stage uses is not scratch, whoever declared it.
+void keep_shared_columns(Context& context, std::initializer_list<const ir::Block*> stages);
+
+}  // namespace lusine::check

@@ -1,0 +1,188 @@
+#include "check/files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/embedded.h"
+#include "io/files.h"
+#include "syntax/parser.h"
+
+namespace lusine::check {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t largest_source = 4 * io::megabyte;
+constexpr std::string_view library_folder = "library/";
+
+File& add_file(Context& context, const Source& source, bool library) {
+  context.sources.push_back({source.path, source.text, library});
+  File& file = context.files.emplace_back();
+  file.id = static_cast<int>(context.sources.size()) - 1;
+  file.path = source.path;
+  file.embedded = source.embedded;
+  file.library = library;
+  file.scope = &context.scopes.emplace_back(Scope{.file = &file});
+  return file;
+}
+
+void add_declaration(Context& context, File& file, const Node& node) {
+  Entry& entry = file.space->entries[node.text];
+  if (!entry.declarations.empty()) {
+    const Node& first = *entry.declarations[0].declaration;
+    if (first.kind != Syntax::function || node.kind != Syntax::function) {
+      fail(context, node.place, fmt::format("`{}` is declared twice", node.text), "",
+           {{first.place, "it is first declared here"}});
+    }
+  }
+  entry.declarations.push_back({&node, file.scope});
+  if (node.kind != Syntax::enumeration) return;
+  std::set<std::string_view> choices;
+  for (const Node* choice : node.children) {
+    if (!choices.insert(choice->text).second)
+      fail(context, choice->place, fmt::format("`{}` is listed twice", choice->text));
+    file.space->choices.emplace(choice->text, node.text);
+  }
+}
+
+void parse_into(Context& context, File& file, Namespace& space) {
+  file.space = &space;
+  file.tree = syntax::parse(context.sources, file.id, context.diagnostics);
+  for (const Node* node : file.tree.declarations) {
+    if (node->kind == Syntax::namespace_ || node->kind == Syntax::import_) continue;
+    attempt(context, [&] { add_declaration(context, file, *node); });
+  }
+}
+
+// Null if the library has no such file or folder.
+Namespace* load_library(Context& context, const std::string& stem, const std::string& name) {
+  Namespace* space = nullptr;
+  const std::size_t earlier = context.diagnostics.size();
+  const std::string path = std::string(library_folder) + stem;
+  for (const base::EmbeddedFile& embedded : base::embedded_files()) {
+    if (!embedded.path.ends_with(".lus") || !(embedded.path == path + ".lus" || embedded.path.starts_with(path + "/")))
+      continue;
+    if (space == nullptr) space = &context.namespaces.emplace_back(Namespace{name, name + ".", true});
+    parse_into(context, add_file(context, {std::string(embedded.path), std::string(embedded.bytes), true}, true),
+               *space);
+  }
+  if (context.diagnostics.size() > earlier) refuse_if_wrong(context);
+  return space;
+}
+
+std::string identity(const std::string& path, bool embedded) {
+  std::error_code ignored;
+  return embedded ? path : fs::weakly_canonical(path, ignored).string();
+}
+
+void name_namespace(Context& context, File& file) {
+  const Node* declared = nullptr;
+  for (const Node* node : file.tree.declarations) {
+    if (node->kind != Syntax::namespace_) continue;
+    if (declared != nullptr) fail(context, node->place, "a file has only one namespace");
+    if (node->text == "lusine" || node->text.starts_with("lusine."))
+      fail(context, node->place, "the namespace `lusine` is the library's");
+    declared = node;
+    file.space->name = node->text;
+  }
+}
+
+File& load(Context& context, const Source& source);
+
+void load_import(Context& context, File& from, const Node& node) {
+  const Descent descent(context, node.place);
+  Source source;
+  try {
+    source = read_beside(from, node.text, largest_source);
+  } catch (const Refusal& refusal) {
+    fail(context, node.place, refusal.what(),
+         node.text.starts_with("lusine") ? "the library, `lusine.*`, needs no import" : "");
+  }
+  const std::string wanted = identity(source.path, source.embedded);
+  const auto known = std::ranges::find(context.files, wanted, &File::identity);
+  if (known != context.files.end() && known->loading) {
+    fail(context, node.place,
+         fmt::format("`{}` imports this file, directly or through others, so the imports form a cycle", node.text),
+         "move what both need into a third file");
+  }
+  File& file = known != context.files.end() ? *known : load(context, source);
+  file.space->prefix = file.space->name + ".";
+
+  Namespace* parent = &from.imports;
+  std::string rest = file.space->name;
+  for (std::size_t dot = rest.find('.'); dot != std::string::npos; dot = rest.find('.')) {
+    Namespace*& child = parent->children[rest.substr(0, dot)];
+    if (child == nullptr) child = &context.namespaces.emplace_back(Namespace{rest.substr(0, dot)});
+    parent = child;
+    rest.erase(0, dot + 1);
+  }
+  if (parent->children.try_emplace(rest, file.space).first->second != file.space) {
+    fail(context, node.place, fmt::format("another import is also called `{}`", file.space->name),
+         "give one of the files another `namespace`");
+  }
+}
+
+File& load(Context& context, const Source& source) {
+  File& file = add_file(context, source, false);
+  file.identity = identity(source.path, source.embedded);
+  parse_into(context, file, context.namespaces.emplace_back(Namespace{fs::path(source.path).stem().string()}));
+  attempt(context, [&] { name_namespace(context, file); });
+  const Scoped loading(file.loading, true);
+  for (const Node* node : file.tree.declarations) {
+    if (node->kind == Syntax::import_) attempt(context, [&] { load_import(context, file, *node); });
+  }
+  return file;
+}
+
+}  // namespace
+
+File& load_program(Context& context, const Source& source) {
+  File& file = load(context, source);
+  refuse_if_wrong(context);
+  context.prelude = load_library(context, "prelude", "prelude");
+  return file;
+}
+
+const Node& load_expression(Context& context, const std::string& name, const std::string& text) {
+  File& file = add_file(context, {name, text}, false);
+  file.tree = syntax::parse_expression(context.sources, file.id, context.diagnostics);
+  refuse_if_wrong(context);
+  return *file.tree.declarations[0];
+}
+
+Namespace& library_root(Context& context) {
+  if (context.library == nullptr) {
+    context.library = load_library(context, "core", "lusine");
+    context.library->children["internal"] = &context.namespaces.emplace_back(Namespace{"lusine.internal", "", true});
+  }
+  return *context.library;
+}
+
+Namespace* library_namespace(Context& context, const std::string& name) {
+  if (std::ranges::count(library_namespaces(), name) == 0) return nullptr;
+  return library_root(context).children[name] = load_library(context, name, "lusine." + name);
+}
+
+std::vector<std::string> library_namespaces() {
+  std::vector<std::string> names;
+  for (const base::EmbeddedFile& file : base::embedded_files()) {
+    if (!file.path.starts_with(library_folder) || !file.path.ends_with(".lus")) continue;
+    const std::string_view rest = file.path.substr(library_folder.size());
+    const std::string_view name = rest.substr(0, rest.find_first_of("./"));
+    if (name != "core" && name != "prelude") names.emplace_back(name);
+  }
+  return names;
+}
+
+Source read_beside(const File& from, const std::string& path, std::size_t limit) {
+  const fs::path full = fs::path(from.path).parent_path() / path;
+  if (from.embedded) {
+    const std::string name = full.lexically_normal().generic_string();
+    if (const auto bytes = base::embedded(name)) return {name, std::string(*bytes), true};
+  }
+  return {full.string(), io::read_file(full, limit)};
+}
+
+}  // namespace lusine::check

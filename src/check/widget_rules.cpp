@@ -1,0 +1,114 @@
+#include "check/widget_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "check/conversions.h"
+#include "check/describe.h"
+#include "check/scalars.h"
+
+namespace lusine::check {
+namespace {
+
+enum class Need : std::uint8_t { single, numbers, lattice, positions, rows, setting };
+
+struct Rule {
+  std::string_view kind;  // Empty for any widget.
+  std::string_view property;
+  Need need;
+};
+
+constexpr std::array rules{
+    Rule{"value", "quantity", Need::single},
+    Rule{"series", "quantity", Need::single},
+    Rule{"series", "against", Need::single},
+    Rule{"spectrum", "quantity", Need::single},
+    Rule{"spectrum", "against", Need::single},
+    Rule{"profile", "quantity", Need::numbers},
+    Rule{"profile", "against", Need::numbers},
+    Rule{"field", "quantity", Need::lattice},
+    Rule{"slider", "setting", Need::setting},
+    Rule{"", "position", Need::positions},
+    Rule{"", "ends", Need::rows},
+    Rule{"", "corners", Need::rows},
+    Rule{"", "owner", Need::rows},
+    Rule{"", "vertices", Need::positions},
+};
+
+// What the value should have been, or null if it meets the need.
+const char* shortfall(const Context& context, const Value& value, Need need) {
+  const Column* column = value.column();
+  const std::vector<Scalar> parts = scalars(column != nullptr ? column->element : value);
+  const bool numbers = column != nullptr && std::ranges::all_of(parts, is_number);
+  const auto is_setting = [&](const Scalar& part) {
+    return !part.constant && context.settings.contains(context.emitter.definition(part.id).variable);
+  };
+  switch (need) {
+    case Need::single:
+      return column == nullptr ? nullptr : "one value; `lusine.profile` and `lusine.field` show columns";
+    case Need::numbers: return numbers ? nullptr : "a column of numbers";
+    case Need::lattice: return column != nullptr && column->shape->rank > 0 ? nullptr : "a column of a lattice";
+    case Need::positions: return numbers && parts.size() <= 3 ? nullptr : "a column of positions in 1D, 2D or 3D";
+    case Need::rows:
+      return numbers && std::ranges::all_of(parts, is_integer) ? nullptr : "a column of ints, which are rows";
+    case Need::setting: return !parts.empty() && std::ranges::all_of(parts, is_setting) ? nullptr : "a setting";
+  }
+  return nullptr;
+}
+
+void unify_check(Context& context, Aggregate& check, const std::function<Place(const std::string&)>& place_of) {
+  const auto item = [&](const char* name) -> Value& { return check.items[*find_field(check, name)]; };
+  for (const char* name : {"measured", "expected", "tolerance"}) {
+    const Scalar* scalar = item(name).scalar();
+    if (scalar == nullptr || !is_number(*scalar)) {
+      fail(context, place_of(name), fmt::format("`{}` must be one number, but this is {}", name, describe(item(name))),
+           "for a vector, check the `length` of the difference; for a flag, `int(flag)`");
+    }
+  }
+  const Scalar tolerance = *item("tolerance").scalar();
+  if (tolerance.constant && tolerance.unit != nullptr && tolerance.unit->offset != 0) {
+    fail(context, place_of("tolerance"), fmt::format("this tolerance is {:g} K", *tolerance.constant),
+         "a difference of temperatures is written in `K`");
+  }
+  const Scalar& model = *item(item("measured").scalar()->any_dimension ? "expected" : "measured").scalar();
+  const Scalar type = real(0, model.dimension);
+  for (const char* name : {"measured", "expected", "tolerance"}) {
+    item(name) = convert(context, item(name), type, place_of(name), fmt::format("like `measured`, `{}`", name));
+  }
+}
+
+}  // namespace
+
+Aggregate checked_widget(Context& context, Aggregate widget, const std::function<Place(const std::string&)>& place_of) {
+  const std::string& kind = widget.structure->declaration->text;
+  for (const Rule& rule : rules) {
+    const auto field = rule.kind.empty() || rule.kind == kind ? find_field(widget, rule.property) : std::nullopt;
+    if (!field || widget.items[*field].nothing()) continue;
+    if (const char* wanted = shortfall(context, widget.items[*field], rule.need)) {
+      fail(context, place_of(std::string(rule.property)),
+           fmt::format("this is {}, but the `{}` of `lusine.{}` is {}", describe(widget.items[*field]), rule.property,
+                       kind, wanted));
+    }
+  }
+  // Labels and the like are needed before anything runs.
+  for (std::size_t field = 0; field < widget.items.size(); ++field) {
+    const std::string& name = widget.structure->fields[field].name;
+    const Scalar* scalar = widget.items[field].scalar();
+    if (scalar != nullptr && scalar->kind == Kind::text && name != "quantity") {
+      widget.items[field] = demand_constant(context, *scalar, place_of(name), fmt::format("`{}`", name));
+    }
+  }
+  if (kind == "check") unify_check(context, widget, place_of);
+  if (kind == "slider") {
+    const Value type = zero_of(widget.items[*find_field(widget, "setting")]);
+    for (const char* name : {"low", "high"}) {
+      Value& bound = widget.items[*find_field(widget, name)];
+      bound = convert(context, bound, type.aggregate() != nullptr ? scalars(type)[0] : type, place_of(name),
+                      fmt::format("like the setting, `{}`", name));
+    }
+  }
+  return widget;
+}
+
+}  // namespace lusine::check
