@@ -26,7 +26,7 @@ class Outliner {
     kernel_.extent = parallel.extent;
     kernel_.ranged = !parallel.operands.empty();
     kernel_.unordered = parallel.unordered;
-    kernel_.value_count = values_.size();
+
     for (const ir::ColumnId column : bindings_.columns) kernel_.columns.push_back(program_.columns[at(column)].type);
     return {std::move(kernel_), std::move(bindings_)};
   }
@@ -34,7 +34,17 @@ class Outliner {
  private:
   ir::Block copy(const ir::Block& block) {
     ir::Block result;
-    for (const ir::Instruction& instruction : block) result.push_back(copy(instruction));
+    const std::size_t known_outside = required_.size();
+    for (const ir::Instruction& instruction : block) {
+      if (instruction.op == Op::require) required_.push_back(instruction.operands[0]);
+      // A failed requirement leaves the kernel at once. An index made safe in case it did not would lose its stride.
+      if (instruction.op == Op::select && std::ranges::count(required_, instruction.operands[0]) > 0) {
+        values_.emplace(instruction.result, use(instruction.operands[1]));
+      } else {
+        result.push_back(copy(instruction));
+      }
+    }
+    required_.resize(known_outside);
     return result;
   }
 
@@ -59,7 +69,7 @@ class Outliner {
     return to;
   }
 
-  ir::ValueId rename(ir::ValueId value) { return values_.emplace(value, ir::ValueId(values_.size())).first->second; }
+  ir::ValueId rename(ir::ValueId value) { return values_[value] = ir::ValueId(kernel_.value_count++); }
 
   // A value from outside is made at the top of the body.
   ir::ValueId use(ir::ValueId value) {
@@ -91,6 +101,7 @@ class Outliner {
   const ir::Program& program_;
   const Definitions& definitions_;
   std::unordered_map<ir::ValueId, ir::ValueId> values_;
+  std::vector<ir::ValueId> required_;
   Kernel kernel_;
   Bindings bindings_;
 };

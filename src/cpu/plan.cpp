@@ -19,27 +19,18 @@ constexpr std::size_t largest_doubled_loop = 160;
 constexpr std::size_t largest_split_body = 400;
 constexpr std::int64_t least_rows_for_pairs = 32;
 
-template <typename Test>
-bool any_instruction(const ir::Block& block, const Test& test) {
-  bool found = false;
-  ir::walk(block, [&](const ir::Instruction& instruction) { found = found || test(instruction); });
-  return found;
-}
-
-bool is_loop(const ir::Instruction& instruction) { return instruction.op == Op::for_ || instruction.op == Op::while_; }
-
-bool is_pair_loop(const ir::Instruction& instruction) {
-  return is_loop(instruction) &&
-         any_instruction(instruction.blocks.back(), [](const ir::Instruction& each) { return each.op == Op::gather; });
+bool has_known_turns(const ir::Instruction& loop, const Values& values) {
+  return loop.op == Op::for_ && values.constant(loop.operands[0]) && values.constant(loop.operands[1]);
 }
 
 double turns(const ir::Instruction& loop, const Routine& routine) {
   constexpr double guess = 24;
   constexpr double most_guessed = 1024;
-  if (loop.op == Op::while_ || routine.values.diverges(loop)) return guess;
-  const auto begin = routine.values.constant(loop.operands[0]);
-  const auto end = routine.values.constant(loop.operands[1]);
-  if (begin && end) return std::max(*end - *begin, 0.0);
+  const Values& values = routine.values;
+  if (has_known_turns(loop, values)) {
+    return std::max(*values.constant(loop.operands[1]) - *values.constant(loop.operands[0]), 0.0);
+  }
+  if (values.diverges(loop) || !is_pair_loop(loop)) return guess;
   // Most likely it runs over the live rows of this same table.
   return std::min(static_cast<double>(ir::rows(routine.kernel.extent)), most_guessed);
 }
@@ -128,8 +119,14 @@ class Planner {
       plan_.routines.push_back(std::make_unique<Routine>(std::move(kernel)));
       survey(*plan_.routines.back());
     }
-    Schedule& schedule = plan_.routines[known->second]->schedule;
-    schedule.hot |= stage == Stage::step || repeated || schedule.unit_work * schedule.units >= least_hot_work;
+
+    Routine& routine = *plan_.routines[known->second];
+    Schedule& schedule = routine.schedule;
+    const bool unbounded = any_instruction(routine.kernel.body, [&](const ir::Instruction& each) {
+      return is_loop(each) && !has_known_turns(each, routine.values);
+    });
+    schedule.hot |=
+        stage == Stage::step || repeated || unbounded || schedule.unit_work * schedule.units >= least_hot_work;
     plan_.launch_of[&parallel] = plan_.launches.size();
     plan_.launches.push_back({known->second, std::move(bindings), stage});
   }

@@ -6,11 +6,22 @@ namespace lusine::cpu {
 
 using ir::Op;
 
-Values::Values(const Kernel& kernel)
-    : definitions_(kernel.value_count), uses_(kernel.value_count), strides_(kernel.value_count) {
+bool is_loop(const ir::Instruction& instruction) { return instruction.op == Op::for_ || instruction.op == Op::while_; }
+
+bool is_pair_loop(const ir::Instruction& instruction) {
+  return is_loop(instruction) &&
+         any_instruction(instruction.blocks.back(), [](const ir::Instruction& each) { return each.op == Op::gather; });
+}
+
+Values::Values(const Kernel& kernel) : definitions_(kernel.value_count), uses_(kernel.value_count) {
   count(kernel.body);
-  // Everything starts uniform. A loop can carry a varying local back to an earlier use, so this repeats.
-  std::vector<int> depths(kernel.value_count);
+  analyse(kernel);
+}
+
+// Everything starts uniform. A loop can carry a varying local back to an earlier use, so this repeats.
+void Values::analyse(const Kernel& kernel) {
+  strides_.assign(size(), 0);
+  std::vector<int> depths(size());
   while (find_strides(kernel.body, 0, depths)) {
   }
 }
@@ -27,6 +38,22 @@ std::optional<double> Values::constant(ir::ValueId value) const {
 
 bool Values::diverges(const ir::Instruction& control) const {
   return !std::ranges::all_of(control.operands, [&](ir::ValueId operand) { return uniform(operand); });
+}
+
+bool Values::can_sweep(const ir::Instruction& loop) const {
+  const auto starts_apart = [&](const ir::Instruction& each) {
+    return each.op == Op::for_ && stride(each.operands[0]) == varying;
+  };
+  return starts_apart(loop) && is_pair_loop(loop) && !any_instruction(loop.blocks[0], starts_apart);
+}
+
+Values Values::swept(const Kernel& kernel) const {
+  Values result = *this;
+  ir::walk(kernel.body, [&](const ir::Instruction& each) {
+    if (can_sweep(each)) result.swept_counters_.push_back(each.result);
+  });
+  if (!result.swept_counters_.empty()) result.analyse(kernel);
+  return result;
 }
 
 void Values::count(const ir::Block& block) {
@@ -66,7 +93,8 @@ int Values::stride_of(const ir::Instruction& instruction) const {
     case Op::read:
     case Op::atomic_add: return varying;
     // Lanes that start together count together, even if they stop apart.
-    case Op::for_: return stride(instruction.operands[0]);
+    case Op::for_:
+      return std::ranges::count(swept_counters_, instruction.result) > 0 ? 0 : stride(instruction.operands[0]);
     default: return diverges(instruction) ? arithmetic_stride(instruction) : 0;
   }
 }

@@ -8,6 +8,18 @@
 
 namespace lusine::cpu {
 
+bool is_loop(const ir::Instruction& instruction);
+
+template <typename Test>
+bool any_instruction(const ir::Block& block, const Test& test) {
+  bool found = false;
+  ir::walk(block, [&](const ir::Instruction& instruction) { found = found || test(instruction); });
+  return found;
+}
+
+// A loop that reads rows by their positions, as one over neighbours or over all pairs does.
+bool is_pair_loop(const ir::Instruction& instruction);
+
 class Values {
  public:
   // A stride is what each lane adds to the one before it.
@@ -30,7 +42,13 @@ class Values {
   // Whether some lanes may run this instruction's blocks while others do not.
   bool diverges(const ir::Instruction& control) const;
 
+  // An innermost pair loop whose lanes start apart. If their ranges are close, one counter can sweep across them all.
+  bool can_sweep(const ir::Instruction& loop) const;
+  // The values as they are when every such loop is swept. Only those in its body differ.
+  Values swept(const Kernel& kernel) const;
+
  private:
+  void analyse(const Kernel& kernel);
   void count(const ir::Block& block);
   bool find_strides(const ir::Block& block, int depth, std::vector<int>& depths);
   int stride_of(const ir::Instruction& instruction) const;
@@ -39,6 +57,7 @@ class Values {
   Definitions definitions_;
   std::vector<int> uses_;
   std::vector<int> strides_;
+  std::vector<ir::ValueId> swept_counters_;
 };
 
 }  // namespace lusine::cpu

@@ -203,6 +203,47 @@ TEST(Kernels, ARowMayScatterBesideTheRowThatItWrites) {
   expect_as_reference(s, eager(), 3);
 }
 
+TEST(Kernels, CellsOfOneParityAreSmoothedInPlace) {
+  for (const ir::Precision precision : precisions) {
+    Sketch s(precision);
+    for (const ir::Extent& extent : {ir::Extent{2, 2, 1}, {8, 4, 1}, {150, 6, 1}, {1000, 1, 1}}) {
+      const ColumnId cells = s.column(Type::real, extent, scrambled(ir::rows(extent), 8));
+      const auto smooth = [&] {
+        const ValueId along = s.apply(Op::add, {s.read(cells, {-1, 0, 0}), s.read(cells, {1, 0, 0}, {true})});
+        s.write(cells, s.apply(Op::subtract, {along, s.read(cells, {0, -1, 0})}), s.fault());
+      };
+      s.count(s.whole(0), s.whole(2), [&](ValueId parity) {
+        const auto sum = [&] { return s.apply(Op::add, {s.apply(Op::add, {s.row(0), s.row(1)}), parity}); };
+        const auto odd = [&] { return s.convert(Type::boolean, s.apply(Op::bit_and, {sum(), s.whole(1)})); };
+        s.parallel(extent, [&] { s.branch(odd(), smooth); }, {}, true);
+      });
+    }
+    expect_as_reference(s, eager(), 3, 3);
+    expect_as_reference(s, cramped(), 1, 3);
+  }
+}
+
+TEST(Kernels, EachRowMeetsItsOwnRangeInOrderWhetherRangesAreCloseOrApart) {
+  const ir::Extent extent{403, 1, 1};
+  std::vector<double> begins = scrambled(extent[0], 9);
+  for (int row = 0; row < 200; ++row) begins[row] = row - row % 3;
+  for (const ir::Precision precision : precisions) {
+    Sketch s(precision);
+    const ColumnId begin = s.column(Type::integer, extent, begins);
+    const ColumnId others = s.column(Type::integer, {1020, 1, 1}, scrambled(1020, 10));
+    s.parallel(extent, [&] {
+      const ValueId digest = s.local(s.whole(1));
+      const ValueId length = s.apply(Op::subtract, {s.apply(Op::modulo, {s.row(), s.whole(11)}), s.whole(2)});
+      s.count(s.read(begin), s.apply(Op::add, {s.read(begin), length}), [&](ValueId other) {
+        const ValueId met = s.gather(others, s.gather(others, other));
+        s.set(digest, s.apply(Op::add, {s.apply(Op::multiply, {s.get(digest), s.whole(31)}), met}));
+      });
+      s.write(s.column(Type::integer, extent), s.get(digest));
+    });
+    expect_as_reference(s, eager(), 2);
+  }
+}
+
 TEST(Kernels, SumsAreAccurateAndHaveTheSameBitsOnAnyThreads) {
   const int count = 3'000'001;
   for (const ir::Precision precision : precisions) {

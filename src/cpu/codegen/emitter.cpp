@@ -1,5 +1,7 @@
 #include "cpu/codegen/emitter.h"
 
+#include <limits>
+
 #include "cpu/calls.h"
 
 namespace lusine::cpu::codegen {
@@ -34,7 +36,7 @@ bool is_short_and_safe(const ir::Block& block) {
 
 Emitter::Emitter(Builder& builder, const Values& values, int lanes, Value* alarm, BasicBlock* failed)
     : builder_(builder),
-      values_(values),
+      values_(&values),
       lanes_(lanes),
       alarm_(alarm),
       failed_(failed),
@@ -74,30 +76,30 @@ Value* Emitter::emit(const ir::Instruction& instruction) {
 }
 
 Value* Emitter::vector(ir::ValueId value) {
-  const int stride = values_.stride(value);
+  const int stride = values_->stride(value);
   return stride > 0 ? builder_.ramp(held(value), stride, lanes_) : builder_.spread(held(value), lanes_);
 }
 
 Value* Emitter::emit_pure(const ir::Instruction& instruction) {
   if (instruction.op == Op::constant) return builder_.constant(instruction.type, instruction.constant);
   if (Value* fused = fuse(instruction)) return fused;
-  const bool varies = values_.stride(instruction.result) == Values::varying;
+  const bool varies = values_->stride(instruction.result) == Values::varying;
   llvm::SmallVector<Value*, 3> operands;
   for (const ir::ValueId operand : instruction.operands) operands.push_back(varies ? vector(operand) : held(operand));
   if (instruction.op == Op::rsqrt && varies && quick_roots_) return builder_.quick_rsqrt(operands[0], mask_);
-  return builder_.apply(instruction.op, instruction.type, values_.type(instruction.operands.back()), operands);
+  return builder_.apply(instruction.op, instruction.type, values_->type(instruction.operands.back()), operands);
 }
 
 // Fusing is decided here and not by LLVM, so that every copy of a kernel's body rounds alike.
 Value* Emitter::fuse(const ir::Instruction& sum) {
   if (sum.type != Type::real || (sum.op != Op::add && sum.op != Op::subtract)) return nullptr;
-  const bool uniform = values_.uniform(sum.result);
+  const bool uniform = values_->uniform(sum.result);
   const auto operand = [&](ir::ValueId value) { return uniform ? held(value) : vector(value); };
   for (const int side : {1, 0}) {
     const ir::ValueId product = sum.operands[side];
-    const ir::Instruction& factors = values_.definition(product);
-    if (factors.op != Op::multiply || values_.uses(product) != 1) continue;
-    if (made_in_[at(product)] != block_ || values_.uniform(product) != uniform) continue;
+    const ir::Instruction& factors = values_->definition(product);
+    if (factors.op != Op::multiply || values_->uses(product) != 1) continue;
+    if (made_in_[at(product)] != block_ || values_->uniform(product) != uniform) continue;
     Value* factor = operand(factors.operands[0]);
     Value* term = operand(sum.operands[1 - side]);
     Value*& subtracted = side == 1 ? factor : term;
@@ -108,7 +110,7 @@ Value* Emitter::fuse(const ir::Instruction& sum) {
 }
 
 Value* Emitter::emit_local(const ir::Instruction& local) {
-  const bool uniform = values_.uniform(local.result);
+  const bool uniform = values_->uniform(local.result);
   Value* initial = uniform ? held(local.operands[0]) : vector(local.operands[0]);
   if (!uniform && local.type == Type::boolean) initial = builder_.widen(initial);
   Value* cell = builder_.cell(initial->getType());
@@ -119,15 +121,15 @@ Value* Emitter::emit_local(const ir::Instruction& local) {
 
 Value* Emitter::get_local(ir::ValueId local) {
   Value* value = builder_.get(llvm::cast<llvm::AllocaInst>(held(local)));
-  return !values_.uniform(local) && values_.type(local) == Type::boolean ? builder_.narrow(value) : value;
+  return !values_->uniform(local) && values_->type(local) == Type::boolean ? builder_.narrow(value) : value;
 }
 
 void Emitter::set_local(ir::ValueId local, Value* value) {
-  if (!values_.uniform(local)) {
+  if (!values_->uniform(local)) {
     value = builder_.spread(value, lanes_);
     // Lanes that were already off where the local was made will never read it.
     if (depth_ > local_depths_[at(local)]) value = builder_.blend(mask_, value, get_local(local));
-    if (values_.type(local) == Type::boolean) value = builder_.widen(value);
+    if (values_->type(local) == Type::boolean) value = builder_.widen(value);
   }
   builder_.CreateStore(value, held(local));
 }
@@ -135,7 +137,7 @@ void Emitter::set_local(ir::ValueId local, Value* value) {
 Value* Emitter::emit_gather(const ir::Instruction& gather) {
   const auto [rows, type] = column(gather.column);
   const ir::ValueId position = gather.operands[0];
-  const int stride = values_.stride(position);
+  const int stride = values_->stride(position);
   if (stride == 0) return builder_.load(type, builder_.at_row(rows, type, held(position)));
   // Some lane is on, and so in range, and the state's margins cover the rest.
   if (stride > 0) {
@@ -161,9 +163,9 @@ void Emitter::emit_scatter(const ir::Instruction& scatter) {
   const auto [rows, type] = column(scatter.column);
   const ir::ValueId position = scatter.operands[0];
   Value* value = builder_.to_held(vector(scatter.operands[1]));
-  if (lanes_ == 0 || (values_.stride(position) == 1 && mask_ == nullptr)) {
+  if (lanes_ == 0 || (values_->stride(position) == 1 && mask_ == nullptr)) {
     builder_.store(value, builder_.at_row(rows, type, held(position)));
-  } else if (values_.stride(position) == 1) {
+  } else if (values_->stride(position) == 1) {
     builder_.CreateMaskedStore(value, builder_.at_row(rows, type, held(position)), llvm::Align(4), mask_);
   } else {
     builder_.CreateMaskedScatter(value, builder_.at_row(rows, type, vector(position)), llvm::Align(4), mask_);
@@ -179,19 +181,23 @@ void Emitter::emit_masked(const ir::Block& block, Value* mask) {
   mask_ = outer;
 }
 
+void Emitter::emit_if_any(const ir::Block& block, Value* mask) {
+  Value* wide = builder_.widen(mask);
+  builder_.when(builder_.any(mask), [&] { emit_masked(block, builder_.narrow(wide)); });
+}
+
 void Emitter::emit_if(const ir::Instruction& branch) {
   Value* condition = held(branch.operands[0]);
   const auto side = [&](std::size_t index) {
     if (index < branch.blocks.size()) emit(branch.blocks[index]);
   };
-  if (!values_.diverges(branch)) return builder_.when(condition, [&] { side(0); }, [&] { side(1); });
+  if (!values_->diverges(branch)) return builder_.when(condition, [&] { side(0); }, [&] { side(1); });
   for (const ir::Block& block : branch.blocks) {
     Value* mask = builder_.both(mask_, &block == branch.blocks.data() ? condition : builder_.CreateNot(condition));
     if (is_short_and_safe(block)) {
       emit_masked(block, mask);
     } else {
-      Value* wide = builder_.widen(mask);
-      builder_.when(builder_.any(mask), [&] { emit_masked(block, builder_.narrow(wide)); });
+      emit_if_any(block, mask);
     }
   }
 }
@@ -228,7 +234,7 @@ void Emitter::emit_while(const ir::Instruction& loop) {
     emit(loop.blocks[0]);
     return held(loop.operands[0]);
   };
-  if (values_.diverges(loop)) return masked_loop(test, [&] { emit(loop.blocks[1]); });
+  if (values_->diverges(loop)) return masked_loop(test, [&] { emit(loop.blocks[1]); });
   BasicBlock* head = builder_.block("test");
   builder_.CreateBr(head);
   builder_.SetInsertPoint(head);
@@ -243,14 +249,48 @@ void Emitter::emit_while(const ir::Instruction& loop) {
 }
 
 void Emitter::emit_for(const ir::Instruction& loop) {
+  if (swept_ != nullptr && values_->can_sweep(loop)) return emit_sweep(loop);
+  if (values_->diverges(loop)) return emit_for_each_lane(loop);
+  builder_.count(held(loop.operands[0]), held(loop.operands[1]), 1, [&](Value* counter) {
+    made_[at(loop.result)] = counter;
+    emit(loop.blocks[0]);
+  });
+}
+
+// Rows that are sorted by cell have nearly the same neighbours. One counter for all lanes then takes a few more turns,
+// but loads each neighbour once and not lane by lane. Each row still meets its own neighbours in order.
+void Emitter::emit_sweep(const ir::Instruction& loop) {
+  // A turn that gathers costs about this many that do not.
+  constexpr std::uint64_t gathering_cost = 3;
+  Value* nothing = builder_.constant(Type::integer, 0, lanes_);
+  Value* begins = vector(loop.operands[0]);
+  Value* ends = vector(loop.operands[1]);
+  Value* counts = builder_.both(mask_, builder_.CreateICmpSLT(begins, ends));
+  Value* lengths = builder_.blend(counts, builder_.CreateSub(ends, begins), nothing);
+  Value* never = builder_.constant(Type::integer, std::numeric_limits<std::int32_t>::max(), lanes_);
+  begins = builder_.blend(counts, begins, never);
+  Value* first = builder_.CreateIntMinReduce(begins, true);
+  Value* last = builder_.CreateIntMaxReduce(builder_.blend(counts, ends, builder_.CreateNot(never)), true);
+  Value* span = builder_.CreateUDiv(builder_.CreateSub(last, first), builder_.getInt32(gathering_cost));
+
+  const auto sweep = [&] {
+    const Values* usual = std::exchange(values_, swept_);
+    builder_.count(first, last, 1, [&](Value* counter) {
+      made_[at(loop.result)] = counter;
+      Value* everywhere = builder_.spread(counter, lanes_);
+      Value* mask =
+          builder_.CreateAnd(builder_.CreateICmpSLE(begins, everywhere), builder_.CreateICmpSLT(everywhere, ends));
+      emit_if_any(loop.blocks[0], mask);
+    });
+    values_ = usual;
+  };
+  Value* close = builder_.any(builder_.CreateICmpULE(builder_.spread(span, lanes_), lengths));
+  builder_.when(close, sweep, [&] { emit_for_each_lane(loop); });
+}
+
+void Emitter::emit_for_each_lane(const ir::Instruction& loop) {
   Value* begin = held(loop.operands[0]);
   Value*& counter = made_[at(loop.result)];
-  if (!values_.diverges(loop)) {
-    return builder_.count(begin, held(loop.operands[1]), 1, [&](Value* index) {
-      counter = index;
-      emit(loop.blocks[0]);
-    });
-  }
   llvm::AllocaInst* cell = builder_.cell(begin->getType());
   builder_.CreateStore(begin, cell);
   const auto test = [&] {
@@ -278,7 +318,7 @@ void Emitter::raise_if(Value* wrong, ir::FaultId fault, llvm::ArrayRef<ir::Value
   for (std::size_t i = 0; i < shown.size(); ++i) {
     Value* value = natural(shown[i]);
     if (lanes_of(value) > 0) value = builder_.CreateExtractElement(builder_.to_held(value), lane);
-    builder_.CreateStore(builder_.to_double(value, values_.type(shown[i])),
+    builder_.CreateStore(builder_.to_double(value, values_->type(shown[i])),
                          builder_.at_byte(alarm_, offsetof(Alarm, values) + i * sizeof(double)));
   }
   builder_.CreateBr(failed_);
@@ -287,7 +327,7 @@ void Emitter::raise_if(Value* wrong, ir::FaultId fault, llvm::ArrayRef<ir::Value
 
 void Emitter::check_finite(const ir::Instruction& store) {
   const ir::ValueId value = store.operands.back();
-  if (store.fault == ir::FaultId::none || values_.type(value) != Type::real) return;
+  if (store.fault == ir::FaultId::none || values_->type(value) != Type::real) return;
   raise_if(builder_.not_finite(natural(value)), store.fault, {});
 }
 

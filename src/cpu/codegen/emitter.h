@@ -38,7 +38,7 @@ class Emitter {
   // A value with a stride is held as its first lane.
   Value* held(ir::ValueId value) const { return made_[at(value)]; }
   Value* vector(ir::ValueId value);
-  Value* natural(ir::ValueId value) { return values_.uniform(value) ? held(value) : vector(value); }
+  Value* natural(ir::ValueId value) { return values_->uniform(value) ? held(value) : vector(value); }
   void set_local(ir::ValueId local, Value* value);
   Value* get_local(ir::ValueId local);
 
@@ -46,7 +46,8 @@ class Emitter {
   void check_finite(const ir::Instruction& store);
 
   Builder& builder_;
-  const Values& values_;
+  const Values* values_;
+  const Values* swept_ = nullptr;  // Null if no loop is to be swept.
   int lanes_;
   Value* alarm_;
   BasicBlock* failed_;
@@ -63,7 +64,10 @@ class Emitter {
   void emit_if(const ir::Instruction& branch);
   void emit_while(const ir::Instruction& loop);
   void emit_for(const ir::Instruction& loop);
+  void emit_for_each_lane(const ir::Instruction& loop);
+  void emit_sweep(const ir::Instruction& loop);
   void emit_masked(const ir::Block& block, Value* mask);
+  void emit_if_any(const ir::Block& block, Value* mask);
   void masked_loop(llvm::function_ref<Value*()> test, Action body);
   Value* all_lanes() { return mask_ != nullptr ? mask_ : builder_.constant(ir::Type::boolean, 1, lanes_); }
 

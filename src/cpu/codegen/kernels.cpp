@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include <limits>
+#include <map>
 
 #include "cpu/codegen/emitter.h"
 
@@ -27,6 +28,31 @@ double identity(const Reduction& reduction) {
 // Sums of singles are taken in double, so that they stay accurate over any number of rows.
 bool sums_reals(const Reduction& reduction) { return reduction.type == Type::real && reduction.combine == Op::add; }
 
+// The columns whose store may wait for the next vector: a load that overlaps the store just before it would stall.
+// In a kernel that changes a column in place, such as a red-black sweep, no row reads a row that another changes.
+std::vector<ir::ColumnId> columns_to_store_late(const Kernel& kernel) {
+  std::vector<ir::ColumnId> columns;
+  if (!kernel.unordered || any_instruction(kernel.body, is_loop)) return columns;
+  for (std::size_t i = 0; i < kernel.columns.size(); ++i) {
+    bool looks_back = false;
+    const ir::Instruction* last = nullptr;
+    int changes = 0;
+    ir::walk(kernel.body, [&](const ir::Instruction& each) {
+      if (each.column != ir::ColumnId(i)) return;
+      looks_back = looks_back || each.offset[0] < 0;
+      if (each.op != Op::read && each.op != Op::gather) ++changes;
+      last = &each;
+    });
+    if (looks_back && changes == 1 && last->op == Op::write) columns.push_back(last->column);
+  }
+  return columns;
+}
+
+struct LateStore {
+  llvm::AllocaInst* value;
+  llvm::AllocaInst* address;
+};
+
 class KernelEmitter final : public Emitter {
  public:
   KernelEmitter(Builder& builder, const Routine& routine, const KernelArguments& arguments)
@@ -35,7 +61,9 @@ class KernelEmitter final : public Emitter {
         kernel_(routine.kernel),
         schedule_(routine.schedule),
         arguments_(arguments),
-        scattered_(kernel_.columns.size()) {
+        scattered_(kernel_.columns.size()),
+        swept_values_(routine.values.swept(kernel_)) {
+    if (schedule_.hot) swept_ = &swept_values_;
     quick_roots_ = schedule_.pairs;
     ir::walk(kernel_.body, [&](const ir::Instruction& each) {
       if (each.op == Op::scatter || each.op == Op::atomic_add) scattered_[at(each.column)] = true;
@@ -45,6 +73,12 @@ class KernelEmitter final : public Emitter {
   std::vector<Value*> run() {
     suspicion_ = start_cell(builder_.CreateBitCast(builder_.constant(Type::real, 0, lanes_), bits_type()));
     for (const Reduction& reduction : kernel_.reductions) totals_.push_back(start_cell(neutral(reduction)));
+
+    for (const ir::ColumnId id : columns_to_store_late(kernel_)) {
+      // The first store goes nowhere that matters.
+      llvm::Type* type = builder_.held_type(column(id).type, lanes_);
+      late_stores_[id] = {start_cell(llvm::Constant::getNullValue(type)), start_cell(builder_.cell(type))};
+    }
 
     const bool whole = !schedule_.divided && !kernel_.ranged;
     Value* begin = whole ? index(0) : builder_.CreateSExt(arguments_.begin, builder_.getInt64Ty());
@@ -56,6 +90,7 @@ class KernelEmitter final : public Emitter {
       emit_lines(begin, end);
     }
 
+    for (const auto& [id, late] : late_stores_) finish(late);
     raise_if_suspect();
     std::vector<Value*> partials;
     for (std::size_t i = 0; i < totals_.size(); ++i) partials.push_back(total(kernel_.reductions[i], totals_[i]));
@@ -254,22 +289,32 @@ class KernelEmitter final : public Emitter {
         // The lanes that are off are padding, which stays zero.
         value = builder_.blend(mask_, value, llvm::Constant::getNullValue(value->getType()));
       }
-      store_within_line(value, address);
+      store_within_line(write.column, value, address);
     }
     check_write(write);
   }
 
   // The next line may be another thread's.
-  void store_within_line(Value* value, Value* address) {
-    if (schedule_.flat || !at_edge_ || !has_tail()) return builder_.store(value, address);
+  void store_within_line(ir::ColumnId id, Value* value, Value* address) {
+    if (schedule_.flat || !at_edge_ || !has_tail()) return store_whole(id, value, address);
     const int tail = schedule_.length % lanes_;
     builder_.when(
         builder_.CreateICmpEQ(place_[0], index(schedule_.length - tail)),
-        [&] { builder_.store(builder_.slice(value, 0, tail), address); }, [&] { builder_.store(value, address); });
+        [&] { builder_.store(builder_.slice(value, 0, tail), address); }, [&] { store_whole(id, value, address); });
   }
 
+  void store_whole(ir::ColumnId id, Value* value, Value* address) {
+    const auto late = late_stores_.find(id);
+    if (late == late_stores_.end()) return builder_.store(value, address);
+    finish(late->second);
+    builder_.CreateStore(value, late->second.value);
+    builder_.CreateStore(address, late->second.address);
+  }
+
+  void finish(const LateStore& late) { builder_.store(builder_.get(late.value), builder_.get(late.address)); }
+
   void check_write(const ir::Instruction& write) {
-    if (write.fault == ir::FaultId::none || values_.type(write.operands[0]) != Type::real) return;
+    if (write.fault == ir::FaultId::none || values_->type(write.operands[0]) != Type::real) return;
     const Check check = routine_.checks[at(write.fault)];
     if (check == Check::at_once) check_finite(write);
     if (check != Check::at_end) return;
@@ -355,6 +400,9 @@ class KernelEmitter final : public Emitter {
   const Schedule& schedule_;
   const KernelArguments& arguments_;
   std::vector<bool> scattered_;
+  Values swept_values_;
+
+  std::map<ir::ColumnId, LateStore> late_stores_;
 
   std::array<Value*, 3> place_{};  // Of the first lane, along each axis.
   std::array<Value*, 2> range_{};  // Of this line.

@@ -235,7 +235,7 @@ class StageEmitter final : public Emitter {
 
   // A real `value` may be a double in a program of singles.
   void reduce(ir::ValueId local, Op combine, Value* value) {
-    const Type type = values_.type(local);
+    const Type type = values_->type(local);
     Value* before = get_local(local);
     if (type == Type::real) before = builder_.CreateFPExt(before, value->getType());
     Value* after = builder_.apply(combine, type, type, {before, value});
