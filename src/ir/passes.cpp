@@ -10,7 +10,7 @@ constexpr Pass simplification{"simplify", simplify};
 constexpr Pass in_order[] = {
     dead_code,
     simplification,
-    {"hoist_uniform_code", hoist_uniform_code},
+    {"hoist_invariants", hoist_invariants},
     simplification,
     // Reads and writes that nothing needs would keep kernels apart.
     dead_code,
@@ -19,10 +19,11 @@ constexpr Pass in_order[] = {
     {"fuse_kernels", fuse_kernels},
     // What one kernel wrote and the next read is now a value, and may be uniform.
     simplification,
-    {"hoist_uniform_code", hoist_uniform_code},
+    {"hoist_invariants", hoist_invariants},
     dead_code,
     dead_stores,
     // After fusion, which does away with a copy and its buffer altogether where it can.
+    {"move_checks", move_checks},
     {"swap_buffers", swap_buffers},
     dead_code,
     // Last, because it adds dependences.

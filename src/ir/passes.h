@@ -14,9 +14,10 @@ Program optimise(Program program);
 // before. A `require` that failed still stops the stage; a store's fault goes if the store is dead.
 void remove_dead_code(Program& program);
 void simplify(Program& program);
-void hoist_uniform_code(Program& program);
+void hoist_invariants(Program& program);
 void fuse_kernels(Program& program);
 void remove_dead_stores(Program& program);
+void move_checks(Program& program);
 void swap_buffers(Program& program);
 void share_scratch(Program& program);
 

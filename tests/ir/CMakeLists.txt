@@ -1,1 +1,1 @@
-lusine_test(ir lusine_ir)
+lusine_test(ir lusine_check)

@@ -177,13 +177,25 @@ TEST_F(Optimised, ACopyOfWhatIsStillNeededStaysACopy) {
   EXPECT_EQ(count(Op::swap), 0);
 }
 
-TEST_F(Optimised, ACopyThatChecksItsValuesKeepsItsFault) {
+TEST_F(Optimised, ACopyThatBecomesASwapHandsOnItsCheck) {
   const ColumnId x = column();
   const ColumnId next = scratch();
   smooth(next, x);
   kernel([&] { emit({.op = Op::write, .operands = {read(next)}, .column = x, .fault = FaultId{0}}); });
   finish_and_optimise();
+  EXPECT_EQ(count(Op::swap), 1);
   EXPECT_NE(print(result).find("fault 0"), std::string::npos);
+}
+
+TEST_F(Optimised, ACopyOfUncheckedValuesKeepsItsCheck) {
+  const ColumnId x = column();
+  const ColumnId next = scratch();
+  smooth(next, x);
+  emit({.op = Op::scatter, .operands = {integer(0), real(1)}, .column = next});
+  kernel([&] { emit({.op = Op::write, .operands = {read(next)}, .column = x, .fault = FaultId{0}}); });
+  finish_and_optimise();
+  EXPECT_EQ(count(Op::swap), 0);
+  EXPECT_EQ(result.step.back().blocks[0].back().fault, FaultId{0});
 }
 
 TEST_F(Optimised, StencilsInTurnShareOneTwin) {

@@ -1,7 +1,8 @@
 // Joins neighbouring kernels over the same rows, so that memory is crossed once.
 //
-// The code between two kernels must get out of the way. What the second may need goes above the first, and the rest
-// stays below both. A swap always stays below: the second kernel is given the columns by their earlier names.
+// The code between two kernels must get out of the way. What the second may need, or be stopped by, goes above the
+// first, and the rest stays below both. A swap always stays below: the second kernel is given the columns by their
+// earlier names.
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -26,10 +27,10 @@ struct Use {
 struct Effects {
   std::map<Cell, Use> uses;
   std::size_t instructions = 0;
-  bool raises = false;  // Of two faults, the first must stay first.
+  bool raises = false;
   bool guards = false;  // It has a `require`, on which later code may rely.
   bool relies = false;
-  bool lasting = false;  // It has a kernel, or changes more than locals.
+  bool lasting = false;  // It has a kernel, or changes more than locals and variables that are checked.
 
   void add(Cell cell, Use use) {
     Use& all = uses[cell];
@@ -55,7 +56,8 @@ Effects effects_of(const Cells& cells, const Instruction& outer) {
     effects.lasting = effects.lasting || op == Op::parallel || op == Op::native;
     cells.accesses(instruction, [&](const Access& access) {
       effects.add(access.cell, {access.reads, access.writes, access.own_row});
-      effects.lasting = effects.lasting || (access.writes && !cells.is_local(access.cell));
+      const bool checked = op == Op::store && instruction.fault != FaultId::none;
+      effects.lasting = effects.lasting || (access.writes && !cells.is_local(access.cell) && !checked);
     });
   });
   return effects;
@@ -71,7 +73,7 @@ bool conflict(const Effects& earlier, const Effects& later, bool row_by_row) {
 }
 
 bool may_overtake(const Effects& earlier, const Effects& later) {
-  return !(earlier.raises && later.raises) && !(earlier.guards && later.relies) && !conflict(earlier, later, false);
+  return !(earlier.guards && (later.relies || later.guards)) && !conflict(earlier, later, false);
 }
 
 // A kernel that may still grow, and the code that has to follow it: first `below_`, then `swaps_`.
@@ -134,7 +136,8 @@ class Group {
     walk_from(outer, [&](const Instruction& instruction) {
       for (const ValueId operand : instruction.operands) waits = waits || made_below_.contains(operand);
     });
-    return !waits && may_overtake(below_effects_, effects);
+    // What is below may be the cause of a later fault, and so must be reported first.
+    return !waits && !(below_effects_.raises && effects.raises) && may_overtake(below_effects_, effects);
   }
 
   bool has_room_for(const Effects& effects) const {

@@ -1,0 +1,67 @@
+// The passes on what the checker makes of whole programs.
+#include <gtest/gtest.h>
+
+#include "base/embedded.h"
+#include "check/check.h"
+#include "ir/passes.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "model.h"
+
+namespace lusine::ir {
+namespace {
+
+// The step's kernels, writes and swaps in order, once it is known to give what it gave before the passes.
+std::string optimised_outline(const std::string& main) {
+  const Program original = check::check({"a.lus", R"(
+      struct cell { float old; float u; float v; };
+      lattice<cell, 1> line(extent = 9, spacing = 1 m, boundary = wall);
+      float time;
+      void start() { for (c : line) c.u = index(c) % 4; }
+      void main() {)" + main + "}"},
+                                        {});
+  const Program program = optimise(original);
+  EXPECT_EQ(verify(program), std::vector<std::string>{});
+  Model before(original);
+  Model after(program);
+  for (const Block Program::* stage : {&Program::start, &Program::step, &Program::step, &Program::step}) {
+    EXPECT_TRUE(before.run(original.*stage) && after.run(program.*stage));
+  }
+  EXPECT_EQ(before.state(), after.state());
+  std::string outline;
+  walk(program.step, [&](const Instruction& instruction) {
+    if (instruction.op == Op::parallel || instruction.op == Op::write || instruction.op == Op::swap) {
+      outline.append(outline.empty() ? "" : " ").append(name(instruction.op));
+    }
+  });
+  return outline;
+}
+
+TEST(Programs, ColumnStatementsAroundAClockAreOneKernel) {
+  EXPECT_EQ(optimised_outline("line.v -= 0.1 * line.u; time += 0.1; line.u += time * line.v;"), "parallel write write");
+}
+
+TEST(Programs, AStencilAndItsReactionAreOneKernel) {
+  EXPECT_EQ(optimised_outline("line.u += 0.1 m2 * laplacian(line.u); line.u *= 1 - line.u;"), "parallel write swap");
+}
+
+TEST(Programs, AWaveStepCopiesNothing) {
+  EXPECT_EQ(optimised_outline("let next = 2 * line.u - line.old + 0.1 m2 * laplacian(line.u);"
+                              "line.old = line.u; line.u = next;"),
+            "parallel write swap swap");
+}
+
+TEST(Programs, TheExamplesAreValidBeforeAndAfterThePasses) {
+  int examples = 0;
+  for (const base::EmbeddedFile& file : base::embedded_files()) {
+    if (!file.path.starts_with("examples/") || !file.path.ends_with(".lus")) continue;
+    const Program program = check::check({std::string(file.path), std::string(file.bytes), true}, {});
+    EXPECT_EQ(verify(program), std::vector<std::string>{}) << file.path;
+    EXPECT_EQ(verify(optimise(program)), std::vector<std::string>{}) << file.path;
+    ++examples;
+  }
+  EXPECT_GT(examples, 0);
+}
+
+}  // namespace
+}  // namespace lusine::ir
