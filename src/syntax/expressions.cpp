@@ -231,7 +231,7 @@ const Node* Parser::lambda() {
   expect("=>");
   const bool has_block = at("{");
   const Node* result = has_block ? block() : expression();
-  if (!has_block) result = make(Kind::return_, result->place, "", {result});
+  if (!has_block) result = make(Kind::block, result->place, "", {make(Kind::return_, result->place, "", {result})});
   return make(Kind::lambda, since(first), "", {nullptr, nullptr, list, result});
 }
 

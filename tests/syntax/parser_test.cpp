@@ -115,9 +115,9 @@ TEST(Parser, AngleBracketsAreToldFromComparisons) {
 
 TEST(Parser, LambdasAndBraces) {
   expect_expressions({
-      {"x => x", "(lambda _ _ (list (variable x _ _ _)) (return x))"},
+      {"x => x", "(lambda _ _ (list (variable x _ _ _)) (block (return x)))"},
       {"(ref a, int b) => { }", "(lambda _ _ (list (ref variable a _ _ _) (variable b int _ _)) (block))"},
-      {"() => 1", "(lambda _ _ (list) (return 1))"},
+      {"() => 1", "(lambda _ _ (list) (block (return 1)))"},
       {"a.b { { c = 1, } }", "(braces (. b a) (braces _ c=1))"},
   });
 }
