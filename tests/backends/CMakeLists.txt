@@ -1,0 +1,1 @@
+lusine_test(backends lusine_check lusine_cpu lusine_gpu)
