@@ -212,7 +212,7 @@ class WgpuDevice final : public Device {
 
   Owned<WGPUComputePipeline> compile(std::string_view shader, WGPUBindGroupLayout bindings) {
     const WGPUShaderSourceWGSL source{.chain = {.sType = WGPUSType_ShaderSourceWGSL},
-                                      .code = {shader.data(), shader.size()}};
+                                      .code = {std::to_address(shader.begin()), shader.size()}};
     const WGPUShaderModuleDescriptor module_descriptor{.nextInChain = &source.chain};
     const Owned<WGPUShaderModule> module(wgpu_.DeviceCreateShaderModule(device_.get(), &module_descriptor),
                                          wgpu_.ShaderModuleRelease);

@@ -7,7 +7,7 @@
 
 namespace lusine::gpu {
 
-std::unique_ptr<ir::Engine> make_engine(std::shared_ptr<const ir::Program> program) {
+std::unique_ptr<ir::Engine> make_engine(const std::shared_ptr<const ir::Program>& program) {
   require_supported(*program);
   std::unique_ptr<Device> device = open_device();
   Plan plan = make_plan(*program, device->limits());

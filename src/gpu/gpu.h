@@ -11,7 +11,7 @@
 namespace lusine::gpu {
 
 // Throws Failure, saying what to install, if there is no adapter, and Refusal if the program is too large for it.
-std::unique_ptr<ir::Engine> make_engine(std::shared_ptr<const ir::Program> program);
+std::unique_ptr<ir::Engine> make_engine(const std::shared_ptr<const ir::Program>& program);
 
 // Every shader, for people to read.
 std::string emit_wgsl(const ir::Program& program);

@@ -189,5 +189,20 @@ TEST_F(Running, LongAndNestedLoopsRunWhole) {
   EXPECT_EQ(rows_of(*engine, counts, 5), std::vector<double>(5, 470'000));
 }
 
+// In a process of its own, since drivers are looked for once.
+TEST(DeviceDeathTest, WithNoAdapterItSaysWhatToInstall) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto open_without_drivers = [] {
+    setenv("VK_DRIVER_FILES", "no_such_driver.json", 1);
+    try {
+      Builder().engine();
+    } catch (const Failure& failure) {
+      std::cerr << failure.what();
+      std::_Exit(3);
+    }
+  };
+  EXPECT_EXIT(open_without_drivers(), testing::ExitedWithCode(3), "Install .* conda-forge");
+}
+
 }  // namespace
 }  // namespace lusine::gpu
