@@ -21,7 +21,7 @@ class Model {
     }
   }
 
-  // False if a `require` fails. Scratch is spoilt first, since nothing may count on what it holds.
+  // False if a fault is raised. Scratch is spoilt first, since nothing may count on what it holds.
   bool run(const Block& stage) {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (!program_.columns[i].kept) std::ranges::fill(columns_[i], 1000 + static_cast<double>(i));
@@ -101,6 +101,8 @@ class Model {
   }
 
   void act(const Instruction& instruction) {
+    const bool checks = instruction.fault != FaultId::none && instruction.op != Op::require;
+    if (checks && !std::isfinite(values_[at(instruction.operands.back())])) throw std::domain_error("not finite");
     switch (instruction.op) {
       case Op::set: operand(instruction, 0) = operand(instruction, 1); break;
       case Op::reduce:

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <random>
+#include <set>
 
 #include "ir/passes.h"
 #include "ir/print.h"
@@ -105,7 +106,7 @@ class Generator {
       case 3: return out_.apply(Op::negate, {real()});
       case 4:
       case 5:
-      case 6: return out_.apply(pick<Op>({Op::add, Op::subtract, Op::multiply}), {real(), real()});
+      case 6: return out_.apply(pick<Op>({Op::add, Op::subtract, Op::multiply, Op::divide}), {real(), real()});
       case 7:
       case 8:
       case 9:
@@ -263,6 +264,36 @@ TEST(Passes, EachKeepsRandomProgramsValidAndTheirResultsToTheBit) {
     }
   }
   EXPECT_GT(finished, seeds * 3 / 4);
+}
+
+// As the checker does: every way into the state is checked, and plain scratch is not.
+Program with_checked_state(Program program) {
+  std::set<ColumnId> swapped;
+  walk(program.step, [&](const Instruction& instruction) {
+    if (instruction.op == Op::swap) swapped.insert({instruction.column, instruction.other});
+  });
+  walk(program.step, [&](Instruction& instruction) {
+    const bool by_row = instruction.op == Op::write || instruction.op == Op::scatter;
+    const bool lasts = by_row && (program.columns[at(instruction.column)].kept || swapped.contains(instruction.column));
+    if (lasts || instruction.op == Op::store) instruction.fault = FaultId{0};
+  });
+  return program;
+}
+
+TEST(Passes, NeitherInventABlowUpNorLetOneIntoTheState) {
+  int blow_ups = 0;
+  for (unsigned seed = 0; seed < 1500; ++seed) {
+    const Program unchecked = Generator(seed).make();
+    const Program original = with_checked_state(unchecked);
+    const Program program = optimise(original);
+    const bool finishes = Model(original).run(original.step);
+    blow_ups += !finishes && Model(unchecked).run(unchecked.step) ? 1 : 0;
+    Model model(program);
+    const auto is_finite = [](double value) { return std::isfinite(value); };
+    const bool sound = model.run(program.step) ? std::ranges::all_of(model.state(), is_finite) : !finishes;
+    ASSERT_TRUE(sound) << "seed " << seed << "\n" << print(original) << "\nbecomes\n" << print(program);
+  }
+  EXPECT_GT(blow_ups, 20);
 }
 
 }  // namespace
