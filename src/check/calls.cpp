@@ -123,8 +123,7 @@ Value inline_body(Context& context, const Binding& binding, Place place) {
   if (!is_named(result_type, "void")) {
     frame.result_type = result_type != nullptr ? evaluate_type(context, *result_type, scope) : Value{};
   }
-  const bool has_block = function[3].kind == Syntax::block;  // A lambda may have a bare `return`.
-  const Flow flow = execute_all(context, has_block ? function[3].children : std::vector{function.children[3]}, scope);
+  const Flow flow = execute_all(context, function[3].children, scope);
   if (frame.spoilt && frame.result_type) throw Mistake{};
   if (frame.result_type && (frame.result || !frame.result_type->nothing()) && !certainly_leaves(flow)) {
     fail(context, function.place, fmt::format("`{}` can reach its end without a `return`", function.text),
