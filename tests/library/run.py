@@ -1,0 +1,63 @@
+"""Runs a Lusine program as its own comments ask.  Usage: run.py LUSINE PROGRAM
+
+Each line `// run: ARGUMENTS` is one run; with none, the program is run once as it is. A run must end with status 0 and
+have at least one check, unless a line `// refused: WORDS` or `// fails: WORDS` follows, which expects status 2 or 3 and
+those words in the message. A run on the GPU is skipped where there is no adapter.
+"""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+STATUSES = {"refused": 2, "fails": 3}
+
+
+@dataclass
+class Run:
+    arguments: list[str]
+    status: int = 0
+    words: str = ""
+
+
+def runs_of(source: str) -> list[Run]:
+    runs: list[Run] = []
+    for kind, rest in re.findall(r"^// (run|refused|fails):[ \t]*(.*)$", source, re.MULTILINE):
+        if kind == "run" or not runs:
+            runs.append(Run(shlex.split(rest) if kind == "run" else []))
+        if kind != "run":
+            runs[-1].status, runs[-1].words = STATUSES[kind], rest.strip()
+    return runs or [Run([])]
+
+
+def shortfall(lusine: str, program: str, run: Run) -> str:
+    command = [lusine, "run", program, "--json", *run.arguments]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+    if "gpu" in run.arguments and done.returncode == 3 and "install" in done.stderr:
+        print(f"skipped: {done.stderr}")
+        return ""
+    if done.returncode == 1:
+        return "\n".join(str(check) for check in json.loads(done.stdout)["checks"] if not check["pass"])
+    if done.returncode != run.status:
+        return f"status {done.returncode}, not {run.status}\n{done.stderr}"
+    if run.words not in done.stderr:
+        return f"the message lacks {run.words!r}\n{done.stderr}"
+    if run.status == 0 and not json.loads(done.stdout)["checks"]:
+        return "the program checks nothing"
+    return ""
+
+
+def main(lusine: str, program: str) -> int:
+    failures = 0
+    for run in runs_of(Path(program).read_text(encoding="utf-8")):
+        if cause := shortfall(lusine, program, run):
+            print(f"{program} {shlex.join(run.arguments)}: {cause}")
+            failures += 1
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
