@@ -1,5 +1,6 @@
 // From a plan to object files: the modules, the passes and the code generator.
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 #include <llvm/ADT/SmallString.h>
@@ -118,6 +119,10 @@ void initialise_llvm() {
   std::call_once(once, [] {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
+    // Loop strength reduction takes a third of the time to compile a stencil, whose addresses are already a line's
+    // start plus one index. This copy of LLVM is Lusine's alone, so its options are too.
+    const std::array arguments{"lusine", "-disable-lsr"};
+    LLVMParseCommandLineOptions(arguments.size(), arguments.data(), nullptr);
   });
 }
 
