@@ -38,6 +38,27 @@ std::vector<LegendEntry> legend_of(const Chart& chart) {
   return entries;
 }
 
+// With every other stretch of its length left out.
+std::vector<Point> dashed(const std::vector<Point>& points) {
+  constexpr double dash = 6;
+  std::vector<Point> dashes;
+  double rest = dash;
+  bool drawing = true;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    Point from = points[i == 0 ? 0 : i - 1];
+    while (from.finite() && points[i].finite() && length(points[i] - from) > rest) {
+      from = from + rest / length(points[i] - from) * (points[i] - from);
+      dashes.push_back(from);
+      if (drawing) dashes.push_back({std::nan("")});
+      drawing = !drawing;
+      rest = dash;
+    }
+    if (from.finite() && points[i].finite()) rest -= length(points[i] - from);
+    if (drawing || !points[i].finite()) dashes.push_back(points[i]);
+  }
+  return dashes;
+}
+
 struct Plot {
   Canvas& canvas;
   Box box;
@@ -47,14 +68,22 @@ struct Plot {
   double across(double value) const { return box.left + x.share(value) * box.width(); }
   double down(double value) const { return box.bottom - y.share(value) * box.height(); }
 
-  void line(const Curve& curve, const Colour& colour, double width) const {
+  // Whether a line through `curve` would hide one through `other`.
+  bool hides(const Curve& curve, const Curve& other) const {
+    constexpr double nearness = 1.5;
+    if (other.style != CurveStyle::line || curve.x != other.x) return false;
+    return std::ranges::equal(curve.y, other.y,
+                              [&](double a, double b) { return !(std::abs(down(a) - down(b)) > nearness); });
+  }
+
+  void line(const Curve& curve, const Colour& colour, double width, bool dashes) const {
     Curve placed;
     for (const double value : curve.x) placed.x.push_back(across(value));
     for (const double value : curve.y) placed.y.push_back(down(value));
     thin(placed, 1 / canvas.density());
     std::vector<Point> points;
     for (std::size_t i = 0; i < placed.x.size(); ++i) points.push_back({placed.x[i], placed.y[i]});
-    canvas.path(points, colour, width);
+    canvas.path(dashes ? dashed(points) : points, colour, width);
   }
 
   // A dot that falls on another adds nothing but size to the file.
@@ -85,12 +114,6 @@ struct Plot {
   }
 };
 
-// Each line is thinner than the one before, so that curves which agree can all be seen.
-double line_width(std::size_t index, std::size_t count) {
-  if (count > distinct_colours) return 0.8;
-  return count == 1 ? 1.5 : 2.0 - 0.9 * static_cast<double>(index) / static_cast<double>(count - 1);
-}
-
 void draw_curves(const Plot& plot, const std::vector<Curve>& curves) {
   const Canvas::Clip clip(plot.canvas, plot.box);
   const auto bar_count = static_cast<int>(std::ranges::count(curves, CurveStyle::bars, &Curve::style));
@@ -104,7 +127,9 @@ void draw_curves(const Plot& plot, const std::vector<Curve>& curves) {
       } else if (style == CurveStyle::points || curves[i].x.size() == 1) {
         plot.dots(curves[i], colour);
       } else {
-        plot.line(curves[i], colour, line_width(i, curves.size()));
+        const bool few = curves.size() <= distinct_colours;
+        const auto hidden = [&](const Curve& earlier) { return plot.hides(curves[i], earlier); };
+        plot.line(curves[i], colour, few ? 1.5 : 0.8, few && std::ranges::any_of(std::span(curves).first(i), hidden));
       }
     }
   }

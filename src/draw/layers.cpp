@@ -62,7 +62,9 @@ class LayerPainter {
         layer_(scene.layers[index]),
         scale_(colour_scale(scene, bounds, index)),
         default_(default_colour(scene, index)),
-        places_(placed(layer_.positions)) {}
+        places_(placed(layer_.positions)) {
+    if (view.deep && std::holds_alternative<Particles>(layer_.shape)) hide_outsiders();
+  }
 
   void operator()(const Field& field) const {
     if (places_.size() != 2) return;
@@ -160,6 +162,17 @@ class LayerPainter {
   std::vector<Point> placed(std::vector<Point> positions) const {
     for (Point& position : positions) position = view_.place(position);
     return positions;
+  }
+
+  // They would seem to be somewhere else in the box.
+  void hide_outsiders() {
+    const auto outside = [&](int axis, double value) {
+      return value < view_.space[axis].low || value > view_.space[axis].high;
+    };
+    for (std::size_t row = 0; row < places_.size(); ++row) {
+      const Point& position = layer_.positions[row];
+      if (outside(0, position.x) || outside(1, position.y) || outside(2, position.z)) places_[row] = {std::nan("")};
+    }
   }
 
   Colour colour(std::size_t row) const {

@@ -67,7 +67,7 @@ std::vector<std::int32_t> indices_of(const Widget& widget, const std::string& na
 Colouring colour_bar_of(const Widget& widget, const std::string& name) {
   Colouring colouring{
       .components = 1, .axis = widget.axis(name), .low = widget.number("low"), .high = widget.number("high")};
-  if (!widget.text("label").empty() && name == "quantity") colouring.axis.name = widget.text("label");
+  if (!widget.text("label").empty()) colouring.axis.name = widget.text("label");
   try {
     colouring.map = ColourMap(widget.text("colours"));
   } catch (const Refusal& refusal) {
