@@ -111,7 +111,8 @@ std::string literal(Type type, double value) {
     case Type::real: break;
   }
   if (!std::isfinite(held)) return fmt::format("from_bits({:#x}u)", word);
-  return fmt::format("{:.9g}f", held);
+  // With a double's digits, since a float's round the largest float up, out of range.
+  return fmt::format("{}f", held);
 }
 
 std::string encode(Type type, const std::string& value) {
