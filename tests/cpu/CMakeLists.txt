@@ -1,1 +1,1 @@
-lusine_test(cpu lusine_cpu lusine_base)
+lusine_test(cpu lusine_cpu lusine_check)
