@@ -27,14 +27,16 @@ class Oscillator {
   explicit Oscillator(int /*size*/) {}
 
   void step() {
-    velocity_ -= dt * (x_ + x_ * x_ * x_);
+    velocity_ -= dt * (linear * x_ + cubic * x_ * x_ * x_);
     x_ += dt * velocity_;
   }
 
-  double digest() const { return velocity_ * velocity_ / 2 + x_ * x_ / 2 + x_ * x_ * x_ * x_ / 4; }
+  double digest() const { return velocity_ * velocity_ / 2 + linear * x_ * x_ / 2 + cubic * x_ * x_ * x_ * x_ / 4; }
 
  private:
   static constexpr Real dt = 1e-4;
+  static constexpr Real linear = 1.5;
+  static constexpr Real cubic = 0.7;
   Real x_ = 1;
   Real velocity_ = 0;
 };

@@ -47,7 +47,11 @@ class Engine final : public ir::Engine {
     fault_.reset();
   }
 
-  ir::Outcome start() override { return run(Stage::start, 1); }
+  ir::Outcome start() override {
+    tiles_.claim_memory();
+    return run(Stage::start, 1);
+  }
+
   ir::Outcome step(std::int64_t most) override { return run(Stage::step, most); }
   ir::Outcome measure() override { return run(Stage::measure, 1); }
 

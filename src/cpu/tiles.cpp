@@ -1,6 +1,7 @@
 #include "cpu/tiles.h"
 
 #include <algorithm>
+#include <set>
 
 namespace lusine::cpu {
 namespace {
@@ -11,6 +12,30 @@ constexpr std::size_t most_queued = 64;
 constexpr std::size_t least_queued = 8;
 
 }  // namespace
+
+void Tiles::claim_memory() {
+  constexpr std::size_t page = 4096;
+  std::set<ir::ColumnId> written;
+  for (const Launch& launch : plan_.launches) {
+    if (launch.manner != Manner::tiled) continue;
+    ir::walk(plan_.routine(launch).kernel.body, [&](const ir::Instruction& each) {
+      if (each.op == ir::Op::write) written.insert(launch.bindings.columns[at(each.column)]);
+    });
+  }
+  if (written.empty()) return;
+  const int bands = threads_.count();
+  threads_.for_each(bands, [&](int band) {
+    for (const ir::ColumnId id : written) {
+      const ir::Column& column = plan_.program.columns[at(id)];
+      const std::size_t size = ir::rows(column.extent) * ir::size_of(column.type, plan_.program.precision);
+      auto* bytes = static_cast<volatile char*>(state_.data(id));
+      for (std::size_t i = size * band / bands; i < size * (band + 1) / bands; i += page) {
+        const char held = bytes[i];
+        bytes[i] = held;
+      }
+    }
+  });
+}
 
 void Tiles::begin(const Routine& routine) {
   extent_ = routine.kernel.extent;
@@ -38,12 +63,14 @@ std::int64_t Tiles::slab_bytes() const { return slab_units_ * unit_rows_ * row_b
 
 bool Tiles::has_room(std::int64_t lag) const {
   const Machine& machine = plan_.machine;
-  const std::int64_t window = (lag + 3) * slab_bytes();
-  const std::int64_t cache =
-      queue_.size() < least_queued ? machine.last_cache / threads_.count() : machine.second_cache;
+  // The slabs that the wave covers should leave half of a cache free.
+  const auto fits = [&](std::int64_t span, std::int64_t cache) { return (span + 3) * slab_bytes() <= cache / 2; };
+  const bool stays_close =
+      queue_.size() >= least_queued && fits(queue_.back().lag + queue_.back().reach, machine.second_cache);
+  const std::int64_t cache = stays_close ? machine.second_cache : machine.last_cache / threads_.count();
   // The wedges at a band's two ends must not meet.
   const bool fits_band = 2 * (lag + 1) < slabs_ / threads_.count();
-  return queue_.size() < most_queued && fits_band && window <= cache / 2;
+  return queue_.size() < most_queued && fits_band && fits(lag, cache);
 }
 
 std::optional<LateFault> Tiles::defer(const Call& call, std::int64_t steps) {

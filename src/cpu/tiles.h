@@ -25,6 +25,10 @@ class Tiles {
  public:
   Tiles(const Plan& plan, State& state, Threads& threads) : plan_(plan), state_(state), threads_(threads) {}
 
+  // Takes the memory of the columns that tiles will write, each band from a thread of its own, so that it lies near the
+  // cores that use it and the first step is no slower than the rest.
+  void claim_memory();
+
   // After a fault, variables are as they were when its kernel was queued, but rows may be ahead of it or behind.
   std::optional<LateFault> defer(const Call& call, std::int64_t steps);
   std::optional<LateFault> flush();
