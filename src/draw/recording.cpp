@@ -74,7 +74,7 @@ std::string to_bytes(const std::optional<T>& value) {
 template <class T>
 void from_bytes(std::string_view bytes, std::optional<T>& value) {
   value.reset();
-  if (!bytes.empty()) std::memcpy(&value.emplace(), bytes.data(), sizeof(T));
+  if (bytes.size() == sizeof(T)) std::memcpy(&value.emplace(), bytes.data(), bytes.size());
 }
 
 std::string to_bytes(const std::vector<std::string>& texts) {
