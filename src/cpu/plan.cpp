@@ -17,7 +17,13 @@ constexpr std::size_t inlining_budget = 3000;  // Instructions.
 constexpr std::size_t largest_doubled_body = 64;
 constexpr std::size_t largest_doubled_loop = 160;
 constexpr std::size_t largest_split_body = 400;
+// The time to allocate registers well grows with the square of a function's size, and here reaches seconds.
+constexpr std::size_t largest_hot_function = 12'000;
 constexpr std::int64_t least_rows_for_pairs = 32;
+
+bool takes_code(const ir::Instruction& instruction) {
+  return instruction.op != Op::constant && instruction.op != Op::load;
+}
 
 bool has_known_turns(const ir::Instruction& loop, const Values& values) {
   return loop.op == Op::for_ && values.constant(loop.operands[0]) && values.constant(loop.operands[1]);
@@ -94,6 +100,8 @@ class Planner {
     find_tiled_extents();
     for (Launch& launch : plan_.launches) choose_manner(launch);
     for (const auto& routine : plan_.routines) choose_width(*routine);
+    for (std::size_t i = 0; i < stage_sizes_.size(); ++i)
+      plan_.hot_stages[i] &= stage_sizes_[i] <= largest_hot_function;
   }
 
  private:
@@ -103,6 +111,7 @@ class Planner {
     for (const ir::Instruction& instruction : block) {
       if (instruction.op == Op::swap)
         plan_.swapped[at(instruction.column)] = plan_.swapped[at(instruction.other)] = true;
+      if (takes_code(instruction)) ++stage_sizes_[ir::at(stage)];
       if (is_loop(instruction)) plan_.hot_stages[ir::at(stage)] = true;
       if (instruction.op == Op::parallel) {
         add_launch(instruction, stage, repeated);
@@ -136,7 +145,7 @@ class Planner {
     const ir::Extent& extent = routine.kernel.extent;
     bool placed = false;
     ir::walk(routine.kernel.body, [&](const ir::Instruction& each) {
-      if (each.op != Op::constant && each.op != Op::load) ++schedule.size;
+      if (takes_code(each)) ++schedule.size;
       placed = placed || each.op == Op::row || each.offset != ir::Offset{};
       for (std::size_t axis = 0; axis < 3; ++axis) {
         const auto distance = std::min<std::int64_t>(std::llabs(each.offset[axis]), extent[axis]);
@@ -218,6 +227,7 @@ class Planner {
     Schedule& schedule = routine.schedule;
     schedule.lanes = register_lanes();
     while (schedule.lanes > 2 && schedule.length <= schedule.lanes / 2) schedule.lanes /= 2;
+    schedule.hot &= schedule.size <= largest_hot_function;
     if (!schedule.hot) return;
     if (schedule.length >= least_vectors_to_double * schedule.lanes && gains_from_doubling(routine))
       schedule.lanes *= 2;
@@ -230,6 +240,7 @@ class Planner {
   std::vector<bool> changed_in_step_;
   std::unordered_map<std::string, std::size_t> signatures_;
   std::size_t inlined_ = 0;
+  std::array<std::size_t, 3> stage_sizes_{};
 };
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return (size + multiple - 1) / multiple * multiple; }
