@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace lusine::runtime {
 namespace {
@@ -29,12 +28,6 @@ std::string show_component(const ir::Program& program, const ir::Format& format,
 }
 
 std::string bracketed(std::span<const std::string> items) { return fmt::format("({})", fmt::join(items, ", ")); }
-
-// How far a check is from holding: above zero if it fails.
-double excess(const Check& check) {
-  const bool finite = std::isfinite(check.measured) && std::isfinite(check.expected) && std::isfinite(check.tolerance);
-  return finite ? std::abs(check.error()) - check.tolerance : std::numeric_limits<double>::infinity();
-}
 
 }  // namespace
 
@@ -104,27 +97,15 @@ units::Unit difference_unit(const units::Unit& unit) {
 }
 
 Check read_check(Simulation& simulation, const ir::Widget& widget) {
-  const ir::Program& program = simulation.program();
-  const std::vector<double> measured = simulation.read(widget.properties.at("measured"));
-  const std::vector<double> expected = simulation.read(widget.properties.at("expected"));
-  const std::vector<double> tolerance = simulation.read(widget.properties.at("tolerance"));
-  Check worst{.panel = text_property(program, widget, "panel"),
-              .label = label_of(program, widget),
-              .measured = std::numeric_limits<double>::quiet_NaN(),
+  const auto number = [&](const char* name) { return simulation.read(widget.properties.at(name)).at(0); };
+  Check check{.panel = text_property(simulation.program(), widget, "panel"),
+              .label = label_of(simulation.program(), widget),
+              .measured = number("measured"),
+              .expected = number("expected"),
+              .tolerance = number("tolerance"),
               .unit = format_of(widget.properties.at("measured")).unit};
-  if (measured.empty() || expected.empty() || tolerance.empty()) return worst;
-
-  // A scalar stands for every component, and a vector for every row.
-  const std::size_t count = std::max({measured.size(), expected.size(), tolerance.size()});
-  Check one = worst;
-  for (std::size_t index = 0; index < count; ++index) {
-    one.measured = measured[index % measured.size()];
-    one.expected = expected[index % expected.size()];
-    one.tolerance = tolerance[index % tolerance.size()];
-    if (index == 0 || excess(one) > excess(worst)) worst = one;
-  }
-  worst.pass = excess(worst) <= 0;
-  return worst;
+  check.pass = std::isfinite(check.tolerance) && std::abs(check.error()) <= check.tolerance;
+  return check;
 }
 
 std::vector<Check> read_checks(Simulation& simulation) {

@@ -38,7 +38,6 @@ std::string si_unit_name(const units::Unit& unit);
 // The unit for a difference of two values: K for degC.
 units::Unit difference_unit(const units::Unit& unit);
 
-// Of vectors, the component that is furthest from what was expected.
 struct Check {
   std::string panel;
   std::string label;

@@ -1,0 +1,184 @@
+#include <chrono>
+#include <thread>
+
+#include "binary.h"
+
+namespace lusine::testing {
+namespace {
+
+using nlohmann::json;
+
+constexpr const char* clock_program = R"(namespace clock;
+  enum mood { calm, cross };
+  host struct { float<ms> dt = 250 ms; mood temper = mood.cross; } settings;
+  float<min> time; int ticks; bool odd; vector<float<km>, 2> place = vector<float<km>, 2>(1 km, 2 km);
+  void main() { time += settings.dt; ticks += 1; odd = !odd; })";
+
+TEST_F(Cli, AnswersInJsonInSi) {
+  folder.write("clock.lus", clock_program);
+  const Ended ended = lusine({"run", "clock.lus", "--steps", "3", "--set", "dt = 1 min", "--threads", "3", "--json"});
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  const json answer = ended.json();
+  EXPECT_EQ(answer["values"], json::parse(R"({"settings.dt": 60, "settings.temper": "cross", "time": 180, "ticks": 3,
+                                              "odd": true, "place": [1000, 2000]})"));
+  EXPECT_EQ(answer["units"], json::parse(R"({"settings.dt": "s", "time": "s", "place": "m"})"));
+  EXPECT_EQ(answer["program"], "clock");
+  EXPECT_EQ(answer["precision"], "double");
+  EXPECT_EQ(answer["threads"], 3);
+  EXPECT_GT(answer["seconds"]["compile"], 0);
+}
+
+TEST_F(Cli, TakesTheStepsThatAreAskedFor) {
+  folder.write("clock.lus", clock_program);
+  const auto steps = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {"run", "clock.lus", "--json"});
+    return lusine(words).json().at("steps").get<int>();
+  };
+  EXPECT_EQ(steps({}), 1000);
+  EXPECT_EQ(steps({"--steps", "0"}), 0);
+  EXPECT_EQ(steps({"--steps=2e3"}), 2000);
+  EXPECT_EQ(steps({"--until", "time >= 1 h"}), 14400);
+  EXPECT_EQ(steps({"--until", "time >= 1 h", "--steps", "7"}), 7);
+}
+
+TEST_F(Cli, PrintsTheStateOfAProgramWithNoWidgetsInItsOwnUnits) {
+  folder.write("clock.lus", clock_program);
+  const Ended ended = lusine({"run", "clock.lus", "--steps", "480"});
+  EXPECT_TRUE(mentions(ended.out, {"480 steps", "250 ms", "2 min", "(1, 2) km"}));
+  EXPECT_EQ(ended.out.find("pointer"), std::string::npos);
+}
+
+TEST_F(Cli, ReportsAFailingCheckWithStatus1) {
+  folder.write("a.lus", R"(float x = -1; output table<lusine.widget> panels = {
+    lusine.check { { panel = "Roots", label = "root", measured = sqrt(x), expected = 1, tolerance = 1 } } };)");
+  const Ended plain = lusine({"run", "a.lus"});
+  EXPECT_EQ(plain.status, 1);
+  EXPECT_TRUE(mentions(plain.out, {"Roots", "FAIL", "root", "1 of 1 check fails"}));
+  const json check = lusine({"run", "a.lus", "--json"}).json()["checks"][0];
+  EXPECT_TRUE(check["measured"].is_null());
+  EXPECT_EQ(check["pass"], false);
+}
+
+TEST_F(Cli, RefusesAWrongCommandLineWithTheFix) {
+  folder.write("clock.lus", clock_program);
+  const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
+      {{"rnu"}, "did you mean `run`"},
+      {{"clock.lus"}, "lusine run clock.lus"},
+      {{"run"}, "needs FILE"},
+      {{"run", "clock"}, "did you mean `clock.lus`"},
+      {{"run", "bond.lus"}, "did you mean `examples/bond.lus`"},
+      {{"run", "."}, "directory"},
+      {{"run", "--stpes", "5", "clock.lus"}, "did you mean `--steps`"},
+      {{"run", "clock.lus", "--steps"}, "--steps"},
+      {{"run", "clock.lus", "--steps", "-1"}, "whole number"},
+      {{"run", "clock.lus", "--steps", "1.000"}, "whole number"},
+      {{"run", "clock.lus", "--threads", "0"}, "whole number"},
+      {{"run", "clock.lus", "--backend", "cuda"}, "cpu, gpu"},
+      {{"run", "clock.lus", "--set", "dt"}, "a name and a value"},
+      {{"run", "clock.lus", "--set", "dt=2", "s"}, "needs quotes"},
+      {{"run", "clock.lus", "--set", "dt=2 kg"}, "dt"},
+      {{"run", "clock.lus", "--until", " "}, "needs a condition"},
+      {{"run", "clock.lus", "--out", "clock.lus"}, "is a file"},
+      {{"verify", "bond_froce"}, "did you mean `bond_force`"},
+  };
+  for (const auto& [words, fix] : cases) {
+    const Ended ended = lusine(words);
+    EXPECT_EQ(ended.status, 2) << fix;
+    EXPECT_EQ(ended.out, "");
+    EXPECT_TRUE(mentions(ended.err, {"error: ", fix}));
+  }
+}
+
+TEST_F(Cli, RefusesACollectionBeyondTheLimitOfTheProcess) {
+  folder.write("a.lus", "struct row { float x; }; table<row> heap(rows = 1000000000);");
+  const Ended ended = wait_for(launch({"run", "a.lus"}, [] {
+    const rlimit limit{2'000'000'000, 2'000'000'000};
+    ::setrlimit(RLIMIT_DATA, &limit);
+  }));
+  EXPECT_EQ(ended.status, 2);
+  EXPECT_TRUE(mentions(ended.err, {"`heap`", "8 GB"}));
+}
+
+TEST_F(Cli, WritesWholeSeriesAndCollections) {
+  folder.write("a.lus", R"(
+    struct cell { int n; }; lattice<cell, 2> grid(extent = (2, 2), spacing = 2 m, boundary = wall);
+    float<km> x; float<ms> time;
+    void main() { x += 1 km; time += 500 ms; for (c : grid) c.n = index(c).x + 10 * index(c).y; }
+    output table<lusine.widget> panels = {
+      lusine.series { { label = "../x", quantity = x, against = time, steps = 2, every = 2 } },
+      lusine.series { { label = "X", quantity = -x, steps = 1, every = 7 } } };)");
+  const Ended ended = lusine({"run", "a.lus", "--steps", "9", "--out", "out"});
+  ASSERT_EQ(ended.status, 0) << ended.err;
+  EXPECT_EQ(folder.read("out/x.csv"), "step,time [s],x [m]\n0,0,0\n2,1,2000\n4,2,4000\n6,3,6000\n8,4,8000\n");
+  EXPECT_TRUE(mentions(folder.read("out/X-2.csv"), {"step,quantity [m]\n", "\n7,-7000\n"}));
+  EXPECT_EQ(folder.read("out/grid.csv"), "location.x [m],location.y [m],n\n1,1,0\n3,1,1\n1,3,10\n3,3,11\n");
+  EXPECT_EQ(json::parse(folder.read("out/lusine.json"))["origin"]["steps"], 9);
+}
+
+TEST_F(Cli, ReadsItsOwnOutputBackToTheSameBits) {
+  folder.write("parts.csv",
+               "name;heat;angle;place.x;place.y;fixed\n=1+1;20,1;33;0,1;7;true\n\"a;b\";-4;90;1e-7;0;false\n");
+  folder.write("a.lus", R"(
+    struct part { text name; float<degC> heat; float<deg> angle; vector<float<AU>, 2> place; bool fixed; };
+    input table<part> parts(file = "parts.csv");)");
+  ASSERT_EQ(lusine({"run", "a.lus", "--out", "first"}).err, "");
+  ASSERT_EQ(lusine({"run", "a.lus", "--out", "second", "--set", "parts.file=first/parts.csv"}).err, "");
+  EXPECT_TRUE(mentions(folder.read("first/parts.csv"), {"heat [K]", "\n'=1+1,293.25,", ",1.5707963267948966,"}));
+  EXPECT_EQ(folder.read("second/parts.csv"), folder.read("first/parts.csv"));
+}
+
+TEST_F(Cli, KeepsEarlierOutputWhenARunOrAWriteFails) {
+  folder.write("a.lus", R"(float x = 1; void main() { x *= 1.01; }
+    output table<lusine.widget> panels = { lusine.series { { quantity = x } } };)");
+  ASSERT_EQ(lusine({"run", "a.lus", "--steps", "1", "--out", "out"}).status, 0);
+  const Ended blown = lusine({"run", "a.lus", "--steps", "1e5", "--out", "out", "--json"});
+  EXPECT_EQ(blown.status, 3);
+  EXPECT_EQ(blown.out, "");
+  const Ended full = wait_for(launch({"run", "a.lus", "--out", "out"}, [] {
+    const rlimit limit{4096, 4096};
+    ::setrlimit(RLIMIT_FSIZE, &limit);
+  }));
+  EXPECT_EQ(full.status, 3);
+  EXPECT_TRUE(mentions(full.err, {"cannot write out/x.csv"}));
+  EXPECT_EQ(folder.read("out/x.csv"), "step,x\n0,1\n1,1.01\n");
+  EXPECT_EQ(folder.list("out"), (std::set<std::string>{"lusine.json", "x.csv", "x.png"}));
+}
+
+constexpr std::chrono::milliseconds moment{100};
+
+// Linux lists the signals that a process catches, and `lusine` catches SIGINT from when its steps begin.
+void await_steps(pid_t child) {
+  for (int turn = 0; turn < 600; ++turn) {
+    std::this_thread::sleep_for(moment);
+    std::ifstream status("/proc/" + std::to_string(child) + "/status");
+    for (std::string line; std::getline(status, line);) {
+      if (line.starts_with("SigCgt:") && (std::stoull(line.substr(7), nullptr, 16) >> (SIGINT - 1) & 1U) != 0) return;
+    }
+  }
+}
+
+TEST_F(Cli, StopsAtCtrlCAndStillWritesTheOutput) {
+  folder.write("a.lus", "struct row { float x; }; table<row> rows(rows = 1); void main() { rows.x += 1; }");
+  const pid_t child = launch({"run", "a.lus", "--steps", "9e15", "--out", "out", "--json"});
+  await_steps(child);
+  ::kill(child, SIGINT);
+  const Ended ended = wait_for(child);
+  ASSERT_EQ(ended.status, 130) << ended.err;
+  EXPECT_EQ(ended.json()["interrupted"], true);
+  EXPECT_EQ(folder.read("out/rows.csv"), "x\n" + ended.json()["steps"].dump() + "\n");
+}
+
+TEST_F(Cli, EndsAtOnceAtASecondCtrlC) {
+  folder.write("a.lus", "float x; void main() { while (x < 2) x = cos(x); }");
+  const pid_t child = launch({"run", "a.lus"});
+  await_steps(child);
+  siginfo_t ended{};
+  while (::waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0) {
+    ::kill(child, SIGINT);
+    std::this_thread::sleep_for(moment);
+  }
+  EXPECT_EQ(wait_for(child).status, -SIGINT);
+}
+
+}  // namespace
+}  // namespace lusine::testing

@@ -1,0 +1,1 @@
+lusine_test(runtime lusine_runtime)
