@@ -36,7 +36,7 @@ def runs_of(source: str) -> list[Run]:
 def shortfall(lusine: str, program: str, run: Run) -> str:
     command = [lusine, "run", program, "--json", *run.arguments]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
-    if "gpu" in run.arguments and done.returncode == 3 and "install" in done.stderr:
+    if "gpu" in run.arguments and done.returncode == 3 and "install" in done.stderr.lower():
         print(f"skipped: {done.stderr}")
         return ""
     if done.returncode == 1:
