@@ -1,0 +1,1 @@
+lusine_test(check lusine_check)
