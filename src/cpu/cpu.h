@@ -16,7 +16,7 @@ struct Options {
   std::function<void(int native, ir::Engine&)> call_native;
 };
 
-// Throws Failure if the state cannot be allocated.
+// Throws Refusal if a kernel is too large to compile, and Failure if the state cannot be allocated.
 std::unique_ptr<ir::Engine> make_engine(std::shared_ptr<const ir::Program> program, const Options& options);
 
 // The optimised LLVM IR that `make_engine` would compile.
