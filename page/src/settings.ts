@@ -91,7 +91,10 @@ export class Settings {
   /** If the program refuses to start, goes back to what it last took. */
   private async restart(blamed: Control[]): Promise<void> {
     const frame = await this.player.restart();
-    if (frame?.state !== "refused" || blamed.length === 0) return this.accept();
+    if (frame?.state !== "refused" || blamed.length === 0) {
+      this.accept();
+      return;
+    }
     const sizes = this.controls.filter(({ setting }) => setting.structural).map(({ setting }) => setting.key);
     const kept = [...this.query].filter(([key]) => sizes.includes(key) || key.startsWith("lusine."));
     this.query = new URLSearchParams(Object.fromEntries([...this.accepted, ...kept]));
@@ -131,7 +134,10 @@ export class Settings {
     const resized =
       this.served && this.controls.some(({ setting }) => setting.structural && this.query.has(setting.key));
     for (const { setting } of this.controls) this.query.delete(setting.key);
-    if (resized) return this.load(this.query);
+    if (resized) {
+      this.load(this.query);
+      return;
+    }
     this.apply();
     await this.restart([]);
   }
