@@ -62,7 +62,9 @@ export async function live(manifest: Manifest, program: Program, widgets: Widget
   const banner = element("div", { class: "banner" });
   const panels = element("div", { class: "panels" }, ...makePanels(widgets, { program, player, device, banner }));
   const settings = new Settings(program, widgets, player, manifest.revision !== undefined);
-  const parts = [badge(player.source), banner, transport(player), notice(player)];
+  const controls = transport(player);
+  const parts = [badge(player.source), banner, controls, notice(player)];
+  controls.hidden = !program.takesSteps;
   await settings.start();
   if (player.running && !matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
   return [...parts, element("div", { class: "bench" }, settings.card(), panels)];

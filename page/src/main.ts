@@ -28,7 +28,7 @@ function introduces(widget: Widget): boolean {
 async function showProgram(main: HTMLElement, manifest: Manifest, program: Program): Promise<void> {
   const widgets = program.widgets.map((description) => new Widget(description, program));
   const running = element("div", { class: "live" }, element("p", { class: "hint" }, "Starting…"));
-  main.append(...widgets.filter(introduces).map((widget) => renderMarkdown(widget.text("body"))));
+  main.append(...widgets.filter(introduces).map((widget) => renderMarkdown(widget.text("body"), program.links)));
   if (manifest.proof) main.append(proofCard(manifest.proof));
   main.append(running, listing(program));
   try {

@@ -97,6 +97,8 @@ export interface Program {
   faults: Fault[];
   /** Data URLs, by the name that a scene gives. */
   pictures: Partial<Record<string, string>>;
+  /** The pages, beside this one, of the programs that its prose links to. */
+  links: Partial<Record<string, string>>;
   units: UnitTable;
 }
 

@@ -1,6 +1,6 @@
 // Reading a widget's properties, which may be constants, state or columns, in one way.
 
-import type { Column, Program, Property, Ring, Setting, WidgetDescription } from "./manifest";
+import type { Column, Program, Property, Quantity, Ring, Setting, WidgetDescription } from "./manifest";
 import type { Frame } from "./sources/source";
 
 /** An SI value. What is not a column is the same in every row, and a component that is not there is 0. */
@@ -43,6 +43,11 @@ export function reader(property: Property, frame: Frame): Reader {
   const { scale } = property.format;
   const columns = property.columns.map((id) => frame.columns.get(id) ?? []);
   return (row, component = 0) => (component < columns.length ? (columns[component]?.[row] ?? NaN) * scale : 0);
+}
+
+/** "time" for `body.time`. An expression stays as it was written. */
+export function shortName({ name }: Quantity | Column): string {
+  return /^\w+\.([\w.]+)$/.exec(name)?.[1] ?? name;
 }
 
 export class Widget {

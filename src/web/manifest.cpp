@@ -181,6 +181,7 @@ std::string manifest_json(const Manifest& manifest) {
   Json all = {{"title", manifest.title}, {"diagnostics", manifest.diagnostics}};
   if (const Build* built = manifest.built) {
     all["program"] = describe(*manifest.source, *built->program);
+    all["program"]["links"] = manifest.links;
     if (built->plan.empty()) {
       all["native"] = built->native;
     } else {

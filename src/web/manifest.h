@@ -24,6 +24,7 @@ struct Manifest {
   std::optional<Recording> recording;
   std::optional<std::string> revision;  // Only a page that is served has one.
   std::string diagnostics;
+  std::map<std::string, std::string> links;  // From the addresses of programs in prose to their pages.
   std::optional<ProofPage> proof;
   std::optional<std::vector<ProofPage>> index;
 };

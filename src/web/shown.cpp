@@ -62,6 +62,10 @@ void add_values(std::vector<ir::Widget>& widgets, const ir::Interface& interface
   }
 }
 
+std::filesystem::path beside(const check::Source& source, const std::string& name) {
+  return (std::filesystem::path(source.path).parent_path() / name).lexically_normal();
+}
+
 std::string read_picture(const check::Source& source, const std::filesystem::path& path) {
   const auto built_in = source.embedded ? base::embedded(path.string()) : std::nullopt;
   const std::string bytes = built_in ? std::string(*built_in) : io::read_file(path, picture_size_limit);
@@ -97,7 +101,19 @@ std::map<std::string, std::filesystem::path> picture_paths(const check::Source& 
   std::map<std::string, std::filesystem::path> paths;
   for (const ir::Widget& widget : program.interface.widgets) {
     const std::string name = runtime::text_property(program, widget, "background");
-    if (!name.empty()) paths[name] = (std::filesystem::path(source.path).parent_path() / name).lexically_normal();
+    if (!name.empty()) paths[name] = beside(source, name);
+  }
+  return paths;
+}
+
+std::map<std::string, std::filesystem::path> linked_programs(const check::Source& source, const ir::Program& program) {
+  std::map<std::string, std::filesystem::path> paths;
+  for (const ir::Widget& widget : program.interface.widgets) {
+    const std::string body = runtime::text_property(program, widget, "body");
+    for (std::size_t at = body.find("]("); at != std::string::npos; at = body.find("](", at + 1)) {
+      const std::string address = body.substr(at + 2, body.find(')', at) - at - 2);
+      if (address.ends_with(".lus")) paths[address] = beside(source, address);
+    }
   }
   return paths;
 }

@@ -21,7 +21,10 @@ std::string url_key(const ir::Quantity& setting);
 // The files of scenes' backgrounds, by the names that the program gives them.
 std::map<std::string, std::filesystem::path> picture_paths(const check::Source& source, const ir::Program& program);
 
-// The same pictures as data URLs. Throws Refusal if one is not a PNG or a JPEG that can be read.
+// The files of the programs that prose links to, by the addresses that it gives them.
+std::map<std::string, std::filesystem::path> linked_programs(const check::Source& source, const ir::Program& program);
+
+// The scenes' pictures as data URLs. Throws Refusal if one is not a PNG or a JPEG that can be read.
 std::map<std::string, std::string> pictures(const check::Source& source, const ir::Program& program);
 
 std::string base64(std::string_view bytes);

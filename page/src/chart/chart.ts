@@ -56,8 +56,9 @@ export class Chart {
 
   private makeLegend(): void {
     const mixed = new Set(this.curves.map(({ y }) => y.unit.name)).size > 1;
-    const entries = this.curves.map(({ y, style }, position) => {
-      const dashed = style === "line" && dashOf(position, this.curves.length).length > 0;
+    const entries = this.curves.map((curve, position) => {
+      const { y, style } = curve;
+      const dashed = dashOf(this.curves, curve).length > 0;
       const key = element("span", { class: `key ${dashed ? "dashed" : style}` });
       key.style.color = `var(--${seriesName(position)})`;
       return element("li", {}, key, mixed ? heading(y.label, y.unit) : y.label);

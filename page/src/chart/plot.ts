@@ -28,8 +28,9 @@ export interface Mark {
 // Curves that lie on each other can still be told apart.
 const dashes = [[], [7, 6], [2, 5]];
 
-export function dashOf(position: number, count: number): number[] {
-  return count > dashes.length ? [] : (dashes[position] ?? []);
+export function dashOf(curves: Curve[], curve: Curve): number[] {
+  const lines = curves.filter(({ style }) => style === "line");
+  return lines.length > dashes.length ? [] : (dashes[lines.indexOf(curve)] ?? []);
 }
 
 export function heading(label: string, unit: Unit): string {
@@ -73,7 +74,7 @@ export class Plot {
     this.drawAxes(context, width, height);
     this.curves.forEach((curve, position) => {
       context.strokeStyle = context.fillStyle = seriesColour(position);
-      if (curve.style === "line") this.drawLine(context, curve, dashOf(position, this.curves.length));
+      if (curve.style === "line") this.drawLine(context, curve, dashOf(this.curves, curve));
       else this.drawMarks(context, curve, position);
     });
   }

@@ -148,6 +148,9 @@ export class Colouring {
       if (value > high && value < Infinity) high = value;
     }
     if (low >= high) return low === high ? [low, high] : [0, 1];
+    // The pale middle of a map that runs from cold to warm stands for zero.
+    if (this.widget.text("colours") === "coolwarm" && low < 0 && high > 0)
+      [low, high] = [Math.min(low, -high), Math.max(high, -low)];
     const { unit } = this.input.format;
     const [from, to] = nice(fromSi(low, unit), fromSi(high, unit), 10);
     return [from * unit.factor + unit.offset, to * unit.factor + unit.offset];

@@ -31,10 +31,11 @@ function wgsl(paired: boolean, sized: boolean): string {
 function coil(from: Triple, to: Triple, radius: number): Triple[] {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]) || 1;
   const [x, y] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
+  const slant = (0.3 * length * (1 - 2 * lead)) / turns;
   const count = turns * pointsInTurn;
   const wound = Array.from({ length: count + 1 }, (_, at): Triple => {
     const angle = (2 * Math.PI * at) / pointsInTurn;
-    const along = length * (lead + ((1 - 2 * lead) * at) / count) + 0.3 * radius * (1 - Math.cos(angle));
+    const along = length * (lead + ((1 - 2 * lead) * at) / count) + slant * (1 - Math.cos(angle));
     const across = radius * Math.sin(angle);
     return [from[0] + along * x - across * y, from[1] + along * y + across * x, 0];
   });

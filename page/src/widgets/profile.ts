@@ -1,7 +1,7 @@
 import { componentLabels } from "../chart/live";
 import type { Panel } from "../panel";
 import { pure } from "../show";
-import { columnsOf, liveRows, reader, type Widget } from "../values";
+import { columnsOf, liveRows, reader, shortName, type Widget } from "../values";
 
 export function profile(widget: Widget, panel: Panel): void {
   const quantity = widget.column("quantity");
@@ -15,7 +15,7 @@ export function profile(widget: Widget, panel: Panel): void {
       const rows = new Float64Array(liveRows(quantity, frame)).map((_, row) => row);
       const [height, across] = [reader(quantity, frame), against && reader(against, frame)];
       const x = {
-        label: against?.name ?? "row",
+        label: against ? shortName(against) : "row",
         unit: against?.format.unit ?? pure,
         values: across ? rows.map((row) => across(row)) : rows,
       };

@@ -3,5 +3,5 @@ import type { Panel } from "../panel";
 import type { Widget } from "../values";
 
 export function prose(widget: Widget, panel: Panel): void {
-  panel.append(renderMarkdown(widget.text("body")));
+  panel.append(renderMarkdown(widget.text("body"), widget.program.links));
 }

@@ -4,7 +4,7 @@ import { componentLabels, type Trace } from "../chart/live";
 import type { Panel } from "../panel";
 import { pure } from "../show";
 import { samplesTaken } from "../sources/source";
-import { reader, type Widget } from "../values";
+import { reader, shortName, type Widget } from "../values";
 
 function samples(widget: Widget): Trace {
   const { ring } = widget;
@@ -23,7 +23,7 @@ function samples(widget: Widget): Trace {
         new Float64Array(taken - first).map((_, point) => at(first + point));
       const [height, across] = [reader(quantity, frame), along && reader(along, frame)];
       const x = {
-        label: against?.type === "quantity" ? against.name : "step",
+        label: against?.type === "quantity" ? shortName(against) : "step",
         unit: along?.format.unit ?? pure,
         values: collect((sample) => (across ? across(sample % ring.capacity) : sample * ring.every)),
       };

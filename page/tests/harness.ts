@@ -1,0 +1,185 @@
+// Runs `lusine` and Chromium for the tests. LUSINE_BINARY and LUSINE_CHROMIUM say where they are, if not in the usual
+// places.
+
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, delimiter, join, resolve } from "node:path";
+import { after, type TestContext } from "node:test";
+import { pathToFileURL } from "node:url";
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+
+const binary = process.env.LUSINE_BINARY ?? resolve("../build/bin/lusine");
+const quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
+const softwareGpu = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+  "--use-angle=swiftshader",
+  // A software GPU paints charts far more slowly than the processor does.
+  "--disable-accelerated-2d-canvas",
+  "--disable-gpu-rasterization",
+];
+
+export const folder = mkdtempSync(join(tmpdir(), "lusine-page-"));
+const browsers = new Map<boolean, Promise<Browser>>();
+
+after(async () => {
+  for (const browser of browsers.values()) await (await browser).close();
+  rmSync(folder, { recursive: true });
+});
+
+function findChromium(): string {
+  const places = (process.env.PATH ?? "").split(delimiter);
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const found =
+    process.env.LUSINE_CHROMIUM ?? names.flatMap((name) => places.map((place) => join(place, name))).find(existsSync);
+  assert.ok(found, "These tests need Chromium on the PATH, or LUSINE_CHROMIUM.");
+  return found;
+}
+
+export function lusine(...words: string[]): { status: number | null; stdout: string; stderr: string } {
+  return spawnSync(binary, words, { encoding: "utf8", timeout: 120_000 });
+}
+
+export function write(name: string, content: string | Buffer): string {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+const pages = new Map<string, string>();
+
+/** The URL of the program's exported page. */
+export function exported(program: string, ...options: string[]): string {
+  const key = [program, ...options].join(" ");
+  if (!pages.has(key)) {
+    const file = join(folder, `${basename(program)}-${pages.size}.html`);
+    const { stderr } = lusine("export", program, "--out", file, ...options);
+    assert.ok(existsSync(file), stderr);
+    pages.set(key, pathToFileURL(file).href);
+  }
+  return pages.get(key) ?? "";
+}
+
+/** The URL at which `lusine view` serves the program until the test ends. */
+export async function served(t: TestContext, program: string, ...options: string[]): Promise<string> {
+  const server = spawn(binary, ["view", program, "--no-open", ...options], { stdio: ["ignore", "pipe", "ignore"] });
+  t.after(() => server.kill());
+  const [first] = (await Promise.race([once(server.stdout, "data"), once(server, "exit")])) as unknown[];
+  const url = /http:\S+/.exec(String(first))?.[0];
+  assert.ok(url, `lusine view ended with ${String(first)}`);
+  return url;
+}
+
+export interface Visit extends BrowserContextOptions {
+  gpu?: boolean;
+  /** Pages wait for Play unless this is set, as they do for a reader who asks for less motion. */
+  playing?: boolean;
+  prepare?: (page: Page) => Promise<unknown>;
+}
+
+/** The test fails if the page logs an error, or asks for anything but itself and its own server. */
+export async function visit(
+  t: TestContext,
+  url: string,
+  { gpu = false, playing, prepare, ...options }: Visit = {},
+): Promise<Page> {
+  const args = [...quiet, ...(gpu ? softwareGpu : ["--disable-gpu"])];
+  const browser = browsers.get(gpu) ?? chromium.launch({ executablePath: findChromium(), args });
+  browsers.set(gpu, browser);
+  const reducedMotion = playing ? "no-preference" : "reduce";
+  const page = await (await browser).newPage({ viewport: { width: 900, height: 700 }, reducedMotion, ...options });
+  const problems: string[] = [];
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  page.on("request", (request) => {
+    const own = url.startsWith("http") ? request.url().startsWith(new URL(url).origin) : request.isNavigationRequest();
+    if (!own && !/^(data|blob):/.test(request.url())) problems.push(`asked for ${request.url()}`);
+  });
+  page.setDefaultTimeout(60_000);
+  t.after(async () => {
+    const seen = problems.filter((problem) => !problem.includes("ERR_CONNECTION"));
+    await page.close();
+    assert.deepEqual(seen, []);
+  });
+  await prepare?.(page);
+  await page.goto(url);
+  await page.locator("#source, .diagnostics, .results, .notice.bad").first().waitFor();
+  return page;
+}
+
+export function press(page: Page, name: string): Promise<void> {
+  return page.getByRole("button", { name, exact: true }).first().click();
+}
+
+export async function stepOf(page: Page): Promise<number> {
+  return Number(await page.locator("#step").textContent());
+}
+
+export async function untilStep(page: Page, least: number, most = Infinity): Promise<void> {
+  const reached = ([low = 0, high = 0]: number[]): boolean => {
+    const step = Number(document.getElementById("step")?.textContent);
+    return step >= low && step <= high;
+  };
+  await page.waitForFunction(reached, [least, most]);
+}
+
+/** Plays to the step or a little past it, and waits for the last frame. */
+export async function playTo(page: Page, step: number, speed = "10"): Promise<void> {
+  await page.getByLabel("Speed", { exact: true }).selectOption(speed);
+  // The page presses Pause itself, so that a busy machine does not overshoot.
+  await page.locator("#step").evaluate((count, least) => {
+    const observer = new MutationObserver(() => {
+      if (Number(count.textContent) < least) return;
+      observer.disconnect();
+      document.querySelector<HTMLElement>(".primary")?.click();
+    });
+    observer.observe(count, { childList: true });
+  }, step);
+  await press(page, "Play");
+  await untilStep(page, step);
+  await page.locator('.transport[data-settled="true"]').waitFor();
+}
+
+export async function type(page: Page, label: string, text: string): Promise<void> {
+  const box = page.getByRole("textbox", { name: label });
+  await box.fill(text);
+  await box.press("Enter");
+}
+
+export function readout(page: Page, label: string): Locator {
+  return page.locator(".readouts > div", { has: page.getByText(label, { exact: true }) });
+}
+
+/** In SI, with all its digits. */
+export async function valueOf(page: Page, label: string): Promise<number> {
+  return Number(await readout(page, label).locator("data").getAttribute("value"));
+}
+
+export async function downloaded(page: Page, label: string): Promise<Buffer> {
+  const [download] = await Promise.all([page.waitForEvent("download"), press(page, label)]);
+  return readFileSync(await download.path());
+}
+
+export async function chartData(page: Page, chart: string): Promise<{ heading: string; rows: number[][] }> {
+  const [heading = "", ...lines] = (await downloaded(page, `Download ${chart} as CSV`)).toString().trim().split("\n");
+  return { heading, rows: lines.map((line) => line.split(",").map(Number)) };
+}
+
+/** Red, green, blue and opacity at each point of a grid over the canvas, by rows. */
+export function pixels(canvas: Locator, side: number): Promise<number[][]> {
+  return canvas.evaluate((shown: HTMLCanvasElement, count) => {
+    const copy = new OffscreenCanvas(count, count).getContext("2d");
+    if (copy) copy.imageSmoothingEnabled = false;
+    copy?.drawImage(shown, 0, 0, count, count);
+    const data = [...(copy?.getImageData(0, 0, count, count).data ?? [])];
+    return Array.from({ length: count * count }, (_, at) => data.slice(4 * at, 4 * at + 4));
+  }, side);
+}
+
+export function assertNear(found: number, wanted: number, tolerance: number): void {
+  assert.ok(Math.abs(found - wanted) <= tolerance, `${found} is not within ${tolerance} of ${wanted}`);
+}

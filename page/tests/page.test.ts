@@ -1,0 +1,6 @@
+// One process runs them all, since they share browsers and exported pages.
+
+import "./bad_input";
+import "./bond";
+import "./units";
+import "./widgets";

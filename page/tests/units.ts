@@ -1,0 +1,65 @@
+// The page and the command line read settings alike.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import type { Manifest } from "../src/manifest";
+import { showNumber } from "../src/show";
+import { parseSetting } from "../src/units";
+import { assertNear, exported, lusine, write } from "./harness";
+
+const readable = [
+  ["N/m", "3 kN/cm"],
+  ["N/m", "2 kg·s⁻²"],
+  ["cm", "−1.5"],
+  ["m", "300µm"],
+  ["s", "2 min"],
+  ["m3", "2 cm3"],
+  ["Pa", "1.5e1 lbf/in^2"],
+  ["K", "68 °F"],
+  ["degC", "25"],
+  ["W/(m*K)", "4 mW/(cm K)"],
+  ["1/s", "30 rpm"],
+  ["1/s", "5 /ms"],
+  ["1/s", "5 1/h"],
+  ["m^(1/2)", "2 km^(1/2)"],
+  ["m/s2", "3 ft s-2"],
+  ["rad", "90 deg"],
+] as const;
+
+const unreadable = ["", "fast", "1,5", "1 000", "3 kg", "2 metres", "1 m/s s", "1 (m", "1e999", "1 degC*m/K", "1.2.3"];
+
+const declarations = readable.map(([unit], at) => `float<${unit}> s${at};`).join(" ");
+const program = write("units.lus", `host struct { ${declarations} vector<float<m>, 2> pair; } settings;`);
+
+function parse(key: string, text: string): number[] {
+  const html = readFileSync(new URL(exported(program)), "utf8");
+  const described = (JSON.parse(/id="manifest">([^<]*)/.exec(html)?.[1] ?? "") as Manifest).program;
+  const setting = described?.settings.find((one) => one.key === key);
+  assert.ok(described && setting);
+  return parseSetting(described.units, text, setting.format);
+}
+
+test("the page reads units as the command line does", () => {
+  const set = readable.flatMap(([, text], at) => ["--set", `s${at}=${text}`]);
+  const { values } = JSON.parse(lusine("run", program, "--json", ...set).stdout) as { values: Record<string, number> };
+  readable.forEach(([, text], at) => {
+    const wanted = values[`settings.s${at}`] ?? NaN;
+    assertNear(parse(`s${at}`, text)[0] ?? NaN, wanted, 1e-14 * Math.abs(wanted));
+  });
+  for (const text of ["(1 km, 2)", "1e3, 200 cm", "(1000, 2) m"]) assert.deepEqual(parse("pair", text), [1000, 2]);
+});
+
+test("the page refuses what the command line refuses", () => {
+  for (const text of unreadable) {
+    assert.equal(lusine("run", program, "--set", `s3=${text}`).status, 2, text);
+    assert.throws(() => parse("s3", text), Error, text);
+  }
+});
+
+test("numbers are shown to their digits, with powers of ten where they are long", () => {
+  const shown = [0, -0.25, 1500, 999999.9, 2.5e-7, 1e30].map((value) => showNumber(value));
+  assert.deepEqual(shown, ["0", "−0.25", "1500", "1×10⁶", "2.5×10⁻⁷", "1×10³⁰"]);
+  assert.equal(showNumber(1.1, 6, true), "1.10000");
+});

@@ -1,0 +1,184 @@
+// Scenes, controls and prose.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Locator, Page } from "playwright-core";
+
+import * as harness from "./harness";
+import { assertNear, exported, pixels, playTo, press, type, untilStep, valueOf, visit } from "./harness";
+
+const flat = "tests/programs/flat.lus";
+const deep = "tests/programs/deep.lus";
+const grid = 48;
+
+function scene(page: Page, panel: string): Locator {
+  return page.getByRole("img", { name: `Picture of ${panel}` });
+}
+
+/** The share of the drawn points at which two pictures plainly differ. */
+function unlikeness(a: number[][], b: number[][]): number {
+  const drawn = a.filter((pixel, at) => pixel[3] || b[at]?.[3]).length;
+  assert.ok(drawn > a.length / 50, "the picture is nearly empty");
+  return (
+    a.filter((pixel, at) => pixel.some((value, part) => Math.abs(value - (b[at]?.[part] ?? 0)) > 70)).length / drawn
+  );
+}
+
+async function picture(page: Page, panel: string): Promise<number[][]> {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  return pixels(scene(page, panel), grid);
+}
+
+test("the GPU, from its own buffers or from a stream, draws what the canvas paints", async (t) => {
+  const url = exported(deep, "--steps", "2");
+  const painted = await visit(t, url);
+  const direct = await visit(t, url, { gpu: true });
+  const streamed = await visit(t, await harness.served(t, deep, "--precision", "double"), { gpu: true });
+  assert.equal(await streamed.locator("#source").getAttribute("data-kind"), "stream");
+  for (const page of [direct, streamed]) {
+    assert.equal(await page.locator('[data-drawn-by="gpu"]').count(), 4);
+    for (const panel of ["sheet", "swarm", "solids", "room"]) {
+      const share = unlikeness(await picture(page, panel), await picture(painted, panel));
+      assert.ok(share < 0.15, `${share} of the ${panel} differs`);
+    }
+  }
+  for (const page of [direct, painted]) await page.getByLabel("The axis across the slice").selectOption("y");
+  assert.ok(unlikeness(await picture(direct, "room"), await picture(painted, "room")) < 0.15);
+  assert.ok(unlikeness(await picture(direct, "room"), await picture(streamed, "room")) > 0.3);
+});
+
+test("a scene turns, pans and zooms by keys, mouse and touch, and goes home", async (t) => {
+  const page = await visit(t, exported(deep, "--steps", "2"), { hasTouch: true });
+  const canvas = scene(page, "solids");
+  await canvas.scrollIntoViewIfNeeded();
+  const home = await picture(page, "solids");
+  const { x, y } = (await canvas.boundingBox()) ?? { x: NaN, y: NaN };
+  const session = await page.context().newCDPSession(page);
+  const fingers = (gap: number) => [-1, 1].map((side) => ({ x: x + 200 + side * gap, y: y + 150, id: side + 1 }));
+  const gestures = [
+    () => canvas.press("ArrowLeft").then(() => canvas.press("ArrowLeft")),
+    () => canvas.press("Shift+ArrowUp"),
+    () => canvas.press("+"),
+    () => canvas.dragTo(canvas, { sourcePosition: { x: 50, y: 100 }, targetPosition: { x: 150, y: 120 } }),
+    () => page.mouse.wheel(0, -300),
+    async () => {
+      await session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(30) });
+      await session.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(70) });
+      await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    },
+  ];
+  for (const [number, gesture] of gestures.entries()) {
+    await gesture();
+    assert.ok(unlikeness(home, await picture(page, "solids")) > 0.1, `gesture ${number} did nothing`);
+    await canvas.press("Home");
+    assert.ok(unlikeness(home, await picture(page, "solids")) < 0.01);
+  }
+});
+
+test("dragging gives the program the row and the place", async (t) => {
+  const page = await visit(t, `${exported(flat, "--steps", "2")}?swing=0`, { gpu: true, playing: true });
+  const canvas = scene(page, "chain");
+  const { x, y, width, height } = (await canvas.boundingBox()) ?? { x: NaN, y: NaN, width: NaN, height: NaN };
+  // Six masses of radius 0.2 m lie from 0 to 6 m, and fill 92% of the width.
+  const across = (metres: number): number => x + width / 2 + ((metres - 3) * 0.92 * width) / 6.4;
+  await page.mouse.move(across(2.4), y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(across(3), y + height / 2);
+  await untilStep(page, (await harness.stepOf(page)) + 15);
+  await page.mouse.up();
+  assert.equal(await valueOf(page, "held"), 2);
+  assertNear(await valueOf(page, "pulled to"), 3, 0.02);
+});
+
+test("a live setting leaves the run going, and others restart it", async (t) => {
+  const page = await visit(t, exported(flat, "--steps", "2"), { gpu: true });
+  assert.ok(await page.getByRole("textbox", { name: "count" }).isDisabled());
+  assert.match(await harness.readout(page, "early").innerText(), /holds/);
+  await playTo(page, 60, "4");
+  assert.match(await harness.readout(page, "early").innerText(), /fails/);
+  const step = await harness.stepOf(page);
+  await type(page, "swing", "4 in");
+  await press(page, "Step");
+  await untilStep(page, step + 1);
+  assertNear(await valueOf(page, "size"), 0.1016, 1e-7);
+
+  await page.getByLabel("push").selectOption("left");
+  await untilStep(page, 0, 0);
+  await press(page, "Step");
+  await untilStep(page, 1);
+  assertNear(await valueOf(page, "early"), -0.02, 1e-7);
+
+  await page.getByRole("slider", { name: "swing" }).press("End");
+  assert.equal(await page.getByRole("textbox", { name: "swing" }).inputValue(), "50 cm");
+  await press(page, "Restore defaults");
+  await untilStep(page, 0, 0);
+  assertNear(await valueOf(page, "size"), 0.3, 1e-7);
+  await page.waitForURL((url) => url.search === "");
+});
+
+test("prose has formulas, and the program's source is there, highlighted", async (t) => {
+  const page = await visit(t, exported(flat, "--steps", "2"));
+  assert.equal(await page.locator(".prose strong").innerText(), "wave");
+  assert.equal(await page.locator(".prose math msqrt").count(), 1);
+  await page.getByText("The program", { exact: true }).click();
+  assert.equal(await page.locator(".listing .keyword").first().innerText(), "namespace");
+});
+
+test("a program with no widgets shows its state and its lattice, and a coloured lattice is a picture", async (t) => {
+  const program = harness.write(
+    "bare.lus",
+    `struct cell { float<K> heat; vector<float, 3> colour; };
+     lattice<cell, 2> cells(extent = (2, 2), spacing = 1 m, boundary = wall);
+     float<km> gone = 2 km;
+     void start() { for (c : cells) c.colour = vector<float, 3>(index(c).x, index(c).y, 0); }`,
+  );
+  const page = await visit(t, exported(program));
+  assert.match(await harness.readout(page, "gone").innerText(), /2\.0+ km/);
+  const shown = await picture(page, "the scene");
+  const at = (across: number, down: number) => shown[grid * (grid / 2 + down) + grid / 2 + across];
+  assert.deepEqual(
+    [at(4, 4), at(-4, -4)],
+    [
+      [255, 0, 0, 255],
+      [0, 255, 0, 255],
+    ],
+  );
+});
+
+test("a background picture is embedded, and one that is no picture is refused", async (t) => {
+  const blank = await visit(t, exported(flat, "--steps", "2"), { colorScheme: "dark" });
+  harness.write("sky.png", await blank.screenshot({ clip: { x: 0, y: 0, width: 4, height: 4 } }));
+  const source = (name: string): string => `struct dot { float<m> position; }; table<dot> dots(rows = 1);
+    output table<lusine.widget> panels = {
+      lusine.scene { { background = "${name}" } }, lusine.particles { { position = dots.position } } };`;
+  const page = await visit(t, exported(harness.write("sky.lus", source("sky.png"))));
+  assert.deepEqual((await picture(page, "the scene"))[0], [0x0f, 0x13, 0x19, 255]);
+  const refused = harness.lusine(
+    "export",
+    harness.write("no.lus", source("sky.lus")),
+    "--out",
+    `${harness.folder}/no.html`,
+  );
+  assert.equal(refused.status, 2);
+  assert.match(refused.stderr, /neither a PNG nor a JPEG/);
+});
+
+test("verify writes an index, and a page for each proof with its table, chart and simulation", async (t) => {
+  const site = `${harness.folder}/site`;
+  const { status, stdout } = harness.lusine("verify", "bond_force", "--json", "--out", site);
+  assert.equal(status, 0);
+  const trials = stdout.match(/"set"/g)?.length;
+  const page = await visit(t, `file://${site}/index.html`);
+  await page
+    .getByText(`${trials ?? 0} of ${trials ?? 0} trials pass`)
+    .first()
+    .waitFor();
+  await page.getByRole("link", { name: "Bond force" }).click();
+  await page.locator("#source").waitFor();
+  assert.equal(await page.locator(".results tbody th").count(), trials);
+  assert.ok((await page.locator(".prose").first().innerText()).length > 100);
+  await page.locator(".proof").getByRole("img", { name: "Chart of force" }).waitFor();
+  await page.getByRole("link", { name: "bond example" }).click();
+  await page.getByRole("link", { name: "its proof" }).click();
+  await page.locator(".proof").waitFor();
+});

@@ -1,0 +1,3 @@
+if(TARGET lusine_check)
+  lusine_test(web lusine_web)
+endif()
