@@ -2,5 +2,6 @@
 
 import "./bad_input";
 import "./bond";
+import "./engine";
 import "./units";
 import "./widgets";
