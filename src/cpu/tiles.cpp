@@ -61,16 +61,21 @@ std::int64_t Tiles::reach(const Routine& routine) const {
 
 std::int64_t Tiles::slab_bytes() const { return slab_units_ * unit_rows_ * row_bytes_; }
 
-bool Tiles::has_room(std::int64_t lag) const {
+// The slabs that the wave covers should leave half of a cache free.
+bool Tiles::fits(std::int64_t lag, std::int64_t cache) const { return (lag + 3) * slab_bytes() <= cache / 2; }
+
+// The cache that holds the wave of the kernels queued so far.
+std::int64_t Tiles::cache() const {
   const Machine& machine = plan_.machine;
-  // The slabs that the wave covers should leave half of a cache free.
-  const auto fits = [&](std::int64_t span, std::int64_t cache) { return (span + 3) * slab_bytes() <= cache / 2; };
-  const bool stays_close =
-      queue_.size() >= least_queued && fits(queue_.back().lag + queue_.back().reach, machine.second_cache);
-  const std::int64_t cache = stays_close ? machine.second_cache : machine.last_cache / threads_.count();
+  const bool close = fits(queue_.back().lag + queue_.back().reach, machine.second_cache);
+  return close ? machine.second_cache : machine.last_cache / threads_.count();
+}
+
+bool Tiles::has_room(std::int64_t lag) const {
+  const std::int64_t room = queue_.size() < least_queued ? plan_.machine.last_cache / threads_.count() : cache();
   // The wedges at a band's two ends must not meet.
   const bool fits_band = 2 * (lag + 1) < slabs_ / threads_.count();
-  return queue_.size() < most_queued && fits_band && fits(lag, cache);
+  return queue_.size() < most_queued && fits_band && fits(lag, room);
 }
 
 std::optional<LateFault> Tiles::defer(const Call& call, std::int64_t steps) {
@@ -131,8 +136,10 @@ void Tiles::run_alone() {
 void Tiles::run_bands() {
   const int bands = threads_.count();
   const auto border = [&](int band) { return slabs_ * band / bands; };
-  // A tile that fits the first cache stays there from one kernel to the next. A lattice's slabs seldom do.
-  const std::int64_t tile = std::max<std::int64_t>(plan_.machine.first_cache / 2 / slab_bytes(), 1);
+  // A tile of single rows stays in the first cache from one kernel to the next. A lattice's lines cannot, and taller
+  // tiles give the prefetchers longer runs.
+  const std::int64_t bytes = axis_ == 0 ? plan_.machine.first_cache / 2 : cache() / 8;
+  const std::int64_t tile = std::max<std::int64_t>(bytes / slab_bytes(), 1);
   threads_.for_each(bands, [&](int band) { run_band(border(band), border(band + 1), tile); });
   if (queue_.back().lag > 0) threads_.for_each(bands, [&](int band) { run_seam(border(band)); });
 }

@@ -53,6 +53,8 @@ class Tiles {
   void begin(const Routine& routine);
   std::int64_t reach(const Routine& routine) const;
   std::int64_t slab_bytes() const;
+  bool fits(std::int64_t lag, std::int64_t cache) const;
+  std::int64_t cache() const;
   bool has_room(std::int64_t lag) const;
   void run_alone();
   void run_bands();

@@ -109,6 +109,17 @@ TEST(Engine, TheFirstColumnThatIsNotFiniteIsNamed) {
   }
 }
 
+TEST(Engine, ASumThatOverflowsInOneRowIsCaught) {
+  std::vector<double> values(1000, -1);
+  values[517] = -1e38;
+  Sketch s(ir::Precision::single);
+  const ColumnId cells = s.column(Type::real, {1000, 1, 1}, values);
+  s.parallel({1000, 1, 1}, [&] { s.write(cells, s.apply(Op::add, {s.read(cells), s.read(cells)}), s.fault()); });
+  const ir::Outcome outcome = s.engine(uncached())->step(5);
+  EXPECT_EQ(outcome.steps, 1);
+  EXPECT_EQ(outcome.fault.value_or(ir::RaisedFault{}).fault, ir::FaultId(0));
+}
+
 TEST(Engine, AValueThatIsNotFiniteIsCaughtBeforeItIsOverwrittenOrLoopedOn) {
   for (const bool loops : {false, true}) {
     Sketch s;

@@ -48,6 +48,18 @@ std::vector<ir::ColumnId> columns_to_store_late(const Kernel& kernel) {
   return columns;
 }
 
+// Adding zero times a value to a running total checks it in one instruction. That pays where the adders are the busier
+// units, and no second check lengthens the chain from one vector to the next.
+bool has_idle_multipliers(const Routine& routine) {
+  int excess = 0;
+  ir::walk(routine.kernel.body, [&](const ir::Instruction& each) {
+    if (each.type != Type::real) return;
+    if (each.op == Op::add || each.op == Op::subtract) ++excess;
+    if (each.op == Op::multiply) --excess;
+  });
+  return excess > 0 && std::ranges::count(routine.checks, Check::at_end) == 1;
+}
+
 struct LateStore {
   llvm::AllocaInst* value;
   llvm::AllocaInst* address;
@@ -318,12 +330,19 @@ class KernelEmitter final : public Emitter {
     const Check check = routine_.checks[at(write.fault)];
     if (check == Check::at_once) check_finite(write);
     if (check != Check::at_end) return;
+    suspects_ = true;
+    if (checks_by_product_ && mask_ == nullptr) {
+      Value* zero = builder_.constant(Type::real, 0, lanes_);
+      Value* before = builder_.CreateBitCast(builder_.get(suspicion_), zero->getType());
+      Value* after = builder_.multiply_add(vector(write.operands[0]), zero, before);
+      builder_.CreateStore(builder_.CreateBitCast(after, bits_type()), suspicion_);
+      return;
+    }
     // A value less itself is zero or NaN, and the bits of a NaN survive an `or`.
     Value* value = natural(write.operands[0]);
     Value* bits = builder_.CreateBitCast(builder_.spread(builder_.CreateFSub(value, value), lanes_), bits_type());
     bits = builder_.blend(mask_, bits, llvm::Constant::getNullValue(bits_type()));
     builder_.CreateStore(builder_.CreateOr(builder_.get(suspicion_), bits), suspicion_);
-    suspects_ = true;
   }
 
   void raise_if_suspect() {
@@ -411,6 +430,7 @@ class KernelEmitter final : public Emitter {
   std::vector<llvm::AllocaInst*> totals_;
   llvm::AllocaInst* suspicion_ = nullptr;
   bool suspects_ = false;
+  bool checks_by_product_ = has_idle_multipliers(routine_);
 };
 
 }  // namespace
