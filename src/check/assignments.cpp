@@ -58,7 +58,7 @@ void assign(Context& context, const Node& node, Scope& scope) {
     assign_columns(context, target, value, node[0].place, node[1].place);
   } else {
     const Value converted = convert(context, value, zero_of(target), node[1].place, subject);
-    const Scoped place(context.emitter.place, in_library(context, node.place) ? context.emitter.place : node[0].place);
+    const Origin origin(context, node[0].place);
     write(context, target, converted, node[0].place);
   }
 }

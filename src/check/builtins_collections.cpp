@@ -114,10 +114,26 @@ Value part(const Call& call) {
   return column;
 }
 
+Value linked(const Call& call) {
+  Column column = *part(call).column();
+  column.sweep.linked = true;
+  return column;
+}
+
 Value trusted_row(const Call& call) {
   const Shared<Shape>& shape = call.column(0).shape;
   const auto indices = indices_for(call.context, *shape, std::span(call.arguments).subspan(1), call.place);
   return at(call.context, call[0], row_at(call.context, shape, indices, true));
+}
+
+// One row, or a vector of them.
+Value exclusive_rows(const Call& call) {
+  const auto row_at = [&](const Value& position, std::size_t) {
+    Row row = *row_at_position(call.context, call.column(0).shape, *position.scalar());
+    row.exclusive = true;
+    return at(call.context, call[0], std::make_shared<const Row>(std::move(row)));
+  };
+  return as(Form::vector, call[1]) != nullptr ? map_items(*call[1].aggregate(), row_at) : row_at(call.integer(1), 0);
 }
 
 Value atomic_add(const Call& call) {
@@ -196,6 +212,8 @@ constexpr std::array table{
     Builtin{"lattice", 0, Builtin::any_number, Takes::named, declared_only},
     Builtin{"column", 0, Builtin::any_number, Takes::named, declared_only},
     Builtin{"lusine.internal.unordered", 1, 1, Takes::values, unordered},
+    Builtin{"lusine.internal.linked", 3, 3, Takes::values, linked},
+    Builtin{"lusine.internal.exclusive", 2, 2, Takes::values, exclusive_rows},
     Builtin{"lusine.internal.part", 3, 3, Takes::values, part},
     Builtin{"lusine.internal.row", 2, 4, Takes::values, trusted_row},
     Builtin{"lusine.internal.atomic_add", 3, 3, Takes::values, atomic_add},

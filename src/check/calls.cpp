@@ -10,6 +10,7 @@
 #include "check/conversions.h"
 #include "check/describe.h"
 #include "check/expressions.h"
+#include "check/loops.h"
 #include "check/names.h"
 #include "check/rows.h"
 #include "check/scalars.h"
@@ -58,7 +59,7 @@ Value parameter_value(Context& context, const Binding& binding, std::size_t posi
     }
     return value;
   }
-  const Scoped origin(context.emitter.place, in_library(context, where) ? context.emitter.place : where);
+  const Origin origin(context, where);
   value = convert(context, read(context, value), type, where, fmt::format("`{}`", parameter.text));
   if (!parameter.modifiers.is_const) return value;
   return demand_constant(context, value, argument ? where : place, fmt::format("`{}`", parameter.text));
@@ -111,14 +112,11 @@ Value inline_body(Context& context, const Binding& binding, Place place) {
   context.called.insert(&function);
   Scope& scope = bind_parameters(context, binding, place);
 
-  auto& frames = context.activity.frames;
-  frames.push_back({.function = &function,
-                    .call = place,
-                    .generic = generics_of(function) != nullptr,
-                    .depth = context.emitter.depth()});
-  const auto leave = [](std::deque<Frame>* stack) { stack->pop_back(); };
-  const std::unique_ptr<std::deque<Frame>, decltype(leave)> guard(&frames, leave);
-  Frame& frame = frames.back();
+  const OpenFrame open(context, {.function = &function,
+                                 .call = place,
+                                 .generic = generics_of(function) != nullptr,
+                                 .depth = context.emitter.depth()});
+  Frame& frame = context.activity.frames.back();
   const Node* result_type = function.children[0];
   if (!is_named(result_type, "void")) {
     frame.result_type = result_type != nullptr ? evaluate_type(context, *result_type, scope) : Value{};
@@ -175,6 +173,10 @@ Value call(Context& context, const Value& callee, const Arguments& arguments, Pl
          callee.scalar() != nullptr ? "to multiply, write `*`" : "");
   if (function->builtin != nullptr) return call_builtin(context, *function->builtin, arguments, place);
 
+  if (function->overloads[0].declaration->kind == Syntax::for_each) {
+    take_turn(context, function->overloads[0], arguments, place);
+    return {};
+  }
   const bool is_structure = is_generic_structure(callee);
   const Aggregate* inner = is_structure ? inner_braces(*function->overloads[0].declaration, arguments) : nullptr;
   if (inner != nullptr) return call(context, callee, arguments_of(*inner), place);

@@ -186,8 +186,7 @@ void write_listed(Context& context, const Column& table, const Arguments& rows) 
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Value value =
         convert(context, read(context, rows[row].value), zero_of(table.element), rows[row].place, "each row");
-    const Scoped place(context.emitter.place,
-                       in_library(context, rows[row].place) ? context.emitter.place : rows[row].place);
+    const Origin origin(context, rows[row].place);
     write(context, at(context, table, row_at_position(context, table.shape, integer(static_cast<double>(row)))), value,
           rows[row].place);
   }

@@ -85,9 +85,7 @@ void spend(Context& context, Place place, std::size_t effort) {
   refuse_if_wrong(context);
 }
 
-Descent::Descent(Context& context, Place place)
-    : depth_(context.depth, context.depth + 1),
-      place_(context.emitter.place, in_library(context, place) ? context.emitter.place : place) {
+Descent::Descent(Context& context, Place place) : depth_(context.depth, context.depth + 1), origin_(context, place) {
   spend(context, place, 1);
   if (context.depth <= deepest_descent) return;
   context.diagnostics.push_back(placed(

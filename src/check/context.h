@@ -168,6 +168,25 @@ class Scoped {
   T saved_;
 };
 
+// The innermost frame, for as long as this lives.
+class OpenFrame {
+ public:
+  OpenFrame(Context& context, Frame frame) : frames_(context.activity.frames) { frames_.push_back(std::move(frame)); }
+  OpenFrame(const OpenFrame&) = delete;
+  OpenFrame& operator=(const OpenFrame&) = delete;
+  ~OpenFrame() { frames_.pop_back(); }
+
+ private:
+  std::deque<Frame>& frames_;
+};
+
+// Says where emitted code comes from until the end of the scope, unless that is inside the library.
+class Origin : Scoped<Place> {
+ public:
+  Origin(Context& context, Place place)
+      : Scoped(context.emitter.place, in_library(context, place) ? context.emitter.place : place) {}
+};
+
 // Counts work, and refuses a program that expands without end.
 void spend(Context& context, Place place, std::size_t effort);
 
@@ -178,7 +197,7 @@ class Descent {
 
  private:
   Scoped<int> depth_;
-  Scoped<Place> place_;
+  Origin origin_;
 };
 
 }  // namespace lusine::check

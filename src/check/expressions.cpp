@@ -151,7 +151,7 @@ Value evaluate(Context& context, const Node& node, Scope& scope) {
 
 Value value_of(Context& context, const Node& node, Scope& scope) {
   const Value value = evaluate(context, node, scope);
-  const Scoped place(context.emitter.place, in_library(context, node.place) ? context.emitter.place : node.place);
+  const Origin origin(context, node.place);
   return read(context, value);
 }
 

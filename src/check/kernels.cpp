@@ -22,16 +22,17 @@ bool is_other_parity(const ir::Instruction& read) {
   return read.op == Op::read && std::abs(read.offset[0]) + std::abs(read.offset[1]) + std::abs(read.offset[2]) == 1;
 }
 
-// Columns that the kernel writes and also reads in other rows.
+// Columns that the kernel writes and also reads in other rows. The gather of an exclusive row is marked `unordered`.
 std::map<ir::ColumnId, Hazard> hazards(const ir::Block& body, const Sweep& sweep) {
   std::map<ir::ColumnId, Place> written;
   ir::walk(body, [&](const ir::Instruction& instruction) {
-    if (instruction.op == Op::write) written.try_emplace(instruction.column, instruction.place);
+    if (instruction.op == Op::write || instruction.op == Op::scatter)
+      written.try_emplace(instruction.column, instruction.place);
   });
   std::map<ir::ColumnId, Hazard> found;
   ir::walk(body, [&](const ir::Instruction& instruction) {
-    const bool elsewhere =
-        instruction.op == Op::gather || (instruction.op == Op::read && instruction.offset != ir::Offset{});
+    const bool elsewhere = (instruction.op == Op::gather && !instruction.unordered) ||
+                           (instruction.op == Op::read && instruction.offset != ir::Offset{});
     if (!elsewhere || !written.contains(instruction.column) || (sweep.parity && is_other_parity(instruction))) return;
     found.try_emplace(instruction.column, Hazard{instruction.place, written[instruction.column]});
   });
@@ -126,7 +127,8 @@ void run_kernel(Context& context, const Shared<Shape>& shape, const Sweep& sweep
     }
   });
 
-  ir::Instruction parallel{.op = Op::parallel, .extent = shape->extent, .unordered = sweep.unordered || sweep.parity};
+  ir::Instruction parallel{
+      .op = Op::parallel, .extent = shape->extent, .unordered = sweep.unordered || sweep.linked || sweep.parity};
   if (sweep.part || shape->count != ir::VariableId::none) {
     for (const Scalar& bound : bounds(context, *shape, sweep)) parallel.operands.push_back(emit(context, bound));
   }
@@ -137,7 +139,7 @@ void run_kernel(Context& context, const Shared<Shape>& shape, const Sweep& sweep
     context.emitter.add({.op = Op::swap, .column = column, .other = twin_of(context, column)});
   }
   for (const Accumulator& sum : kernel.accumulators) {
-    const Scoped place(context.emitter.place, in_library(context, sum.place) ? context.emitter.place : sum.place);
+    const Origin origin(context, sum.place);
     const Scalar total = with_id(sum.target, context.emitter.get(sum.local));
     write(context, sum.target, apply(context, summing(sum.target), read(context, sum.target), total), sum.place);
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/calls.h"
 #include "check/conversions.h"
 #include "check/describe.h"
 #include "check/expressions.h"
@@ -151,6 +152,10 @@ Flow over_rows(Context& context, const Node& node, Scope& scope, const Column& c
 Flow over_each(Context& context, const Node& node, Scope& scope) {
   const Value things = evaluate(context, node[0], scope);
   if (const Column* column = things.column()) return over_rows(context, node, scope, *column);
+  if (things.function() != nullptr) {
+    call(context, things, {{"", Function{.overloads = {{&node, &scope}}}, node[1].place}}, node[0].place);
+    return Flow::goes_on;
+  }
   const Aggregate* aggregate = things.aggregate();
   if (aggregate == nullptr) {
     fail(context, node[0].place,
@@ -168,6 +173,13 @@ Flow over_each(Context& context, const Node& node, Scope& scope) {
 }
 
 }  // namespace
+
+void take_turn(Context& context, const Overload& loop, const Arguments& arguments, Place place) {
+  const Node& node = *loop.declaration;
+  if (arguments.size() != 1) fail(context, place, "the body of a loop takes one value");
+  const OpenFrame frame(context, {.function = &node, .call = place, .depth = context.emitter.depth()});
+  OpenLoop(context, true).turn(node[1], *loop.scope, node.text, arguments[0].value);
+}
 
 Flow execute_loop(Context& context, const Node& node, Scope& scope) {
   if (node.kind == Syntax::for_each) return over_each(context, node, scope);

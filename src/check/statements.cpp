@@ -23,7 +23,7 @@ void raise(Context& context, ir::ValueId& flag, std::size_t depth) {
 
 void leave(Context& context, Loop& loop, Place place, std::string_view word) {
   if (loop.parallel) {
-    fail(context, place, fmt::format("`{}` cannot leave a loop whose rows all run at once", word),
+    fail(context, place, fmt::format("`{}` cannot leave this loop, whose turns have no order", word),
          "`continue` ends the work on this row; `in_order(…)` takes the rows one by one");
   }
   loop.ended = loop.ended || (context.emitter.depth() == loop.outer && loop.skipped == ir::ValueId::none);

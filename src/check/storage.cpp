@@ -34,6 +34,7 @@ Scalar read_column(Context& context, const Scalar& scalar) {
     }
   } else {
     instruction.operands = {emit(context, row.position)};
+    instruction.unordered = row.exclusive;
   }
   const Scalar value = with_id(scalar, context.emitter.define(std::move(instruction)));
   return row.inside ? select(context, *row.inside, value, with_constant(scalar, 0)) : value;
@@ -54,7 +55,7 @@ bool is_shared(const Context& context, const Scalar& target) {
   if (storage.local != ir::ValueId::none) return storage.local < kernel.first;
   if (!storage.row) return true;
   const Row& row = *storage.row;
-  return !row.relative && !row.inside && !kernel.sweep.unordered &&
+  return !row.relative && !row.inside && !row.exclusive && !kernel.sweep.unordered &&
          (row.position.constant || row.position.id < kernel.first);
 }
 
@@ -78,7 +79,8 @@ void write_column(Context& context, const Storage& storage, const Scalar& value,
   ir::Instruction instruction{.op = Op::write, .type = type_of(value.kind), .operands = {emit(context, value)}};
   instruction.column = storage.column;
   if (!row.own()) {
-    if (context.activity.kernel && !context.activity.kernel->sweep.unordered) {
+    const auto& kernel = context.activity.kernel;
+    if (kernel && !kernel->sweep.unordered && !(kernel->sweep.linked && row.exclusive)) {
       fail(context, place,
            fmt::format("`{}` is not in this loop's own row, so rows would race to write it",
                        source_text(context, place)),

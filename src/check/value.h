@@ -139,6 +139,8 @@ struct Row {
   std::optional<Scalar> inside;  // Where this is false, the row reads as zero.
   Shared<Column> source;         // What it was read from, and so what its neighbours are read from.
 
+  bool exclusive = false;  // The library vouches that no other row of the running kernel touches it.
+
   bool own() const { return relative && offset == ir::Offset{}; }
 };
 
@@ -146,6 +148,7 @@ struct Row {
 struct Sweep {
   bool in_order = false;
   bool unordered = false;  // The library vouches for it, and the race rule is not applied.
+  bool linked = false;     // Its rows may also write `exclusive` rows.
   std::optional<Scalar> parity;
   std::optional<std::array<Scalar, 2>> part;
 };
