@@ -4,6 +4,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <bit>
+
 #include "cpu/codegen/builder.h"
 
 namespace lusine::cpu::codegen {
@@ -192,11 +194,12 @@ Value* Builder::quick_rsqrt(Value* x, Value* mask) {
   return on_reals(Op::rsqrt, x);
 }
 
-// Two halves share one division, since 1 / a = b / (a b) (Montgomery's trick).
+// The root times the reciprocal, which do not wait for each other. Two halves share one division, since
+// 1 / a = b / (a b) (Montgomery's trick).
 Value* Builder::paired_rsqrt(Value* x) {
-  // From 2^-511 to 2^513, where no product leaves the range, the sign and the exponent start with 001 or 010.
-  constexpr std::uint64_t lowest = std::uint64_t{1} << 61;
-  constexpr std::uint64_t top_bits = std::uint64_t{3} << 62;
+  // No product leaves the range if each x is from 2^-255 to 2^257, where its bits less the lowest's start with 000.
+  constexpr auto lowest = std::bit_cast<std::uint64_t>(0x1p-255);
+  constexpr std::uint64_t top_bits = std::uint64_t{7} << 61;
   const int half = lanes_of(x) / 2;
   Value* bits = CreateBitCast(x, with_lanes(getInt64Ty(), lanes_of(x)));
   bits = CreateSub(bits, integer_like(bits, lowest));
@@ -211,10 +214,11 @@ Value* Builder::paired_rsqrt(Value* x) {
   CreateStore(on_reals(Op::rsqrt, x), result);
   CreateBr(after);
   SetInsertPoint(quick);
-  Value* a = on_reals(Op::sqrt, slice(x, 0, half));
-  Value* b = on_reals(Op::sqrt, slice(x, half, half));
+  Value* a = slice(x, 0, half);
+  Value* b = slice(x, half, half);
   Value* inverse = CreateFDiv(real_like(a, 1), CreateFMul(a, b));
-  CreateStore(llvm::concatenateVectors(*this, {CreateFMul(inverse, b), CreateFMul(inverse, a)}), result);
+  Value* reciprocals = llvm::concatenateVectors(*this, {CreateFMul(inverse, b), CreateFMul(inverse, a)});
+  CreateStore(CreateFMul(on_reals(Op::sqrt, x), reciprocals), result);
   CreateBr(after);
   SetInsertPoint(after);
   return get(result);
