@@ -17,13 +17,13 @@ function verdict(good: boolean, word = good ? "pass" : "fail"): HTMLElement {
 }
 
 function checkCells({ label, measured, expected, tolerance, unit, pass }: Check): Child[] {
-  const figure = (text: string): Child => element("td", { class: "figure" }, text);
+  const figure = (name: string, text: string): Child => element("td", { class: "figure", "data-name": name }, text);
   return [
     element("td", {}, label),
-    figure(showQuantity(expected ?? NaN, unit, 8)),
-    figure(showQuantity(measured ?? NaN, unit, 8)),
-    figure(showQuantity((measured ?? NaN) - (expected ?? NaN), differenceUnit(unit), 2)),
-    figure(showQuantity(tolerance ?? NaN, differenceUnit(unit), 2)),
+    figure("expected", showQuantity(expected ?? NaN, unit, 8)),
+    figure("measured", showQuantity(measured ?? NaN, unit, 8)),
+    figure("error", showQuantity((measured ?? NaN) - (expected ?? NaN), differenceUnit(unit), 2)),
+    figure("allowed", showQuantity(tolerance ?? NaN, differenceUnit(unit), 2)),
     element("td", {}, verdict(pass)),
   ];
 }

@@ -52,6 +52,15 @@ test("a wrong setting is refused beside its control, and the run goes on", async
 const runaway = `float<m> x = 1 m;\nvoid main() { x *= 1e10; }`;
 
 for (const gpu of [true, false]) {
+  test(`a setting that the program refuses is taken back, ${gpu ? "on the GPU" : "in a stream"}`, async (t) => {
+    const page = await visit(t, await served(t, "tests/programs/growing.lus"), { gpu });
+    await type(page, "radius", "-2 m");
+    await page.locator(".complaint", { hasText: /a radius of .2 m is not positive/ }).waitFor();
+    assert.equal(await page.getByRole("textbox", { name: "radius" }).inputValue(), "1 m");
+    await press(page, "Step");
+    await untilStep(page, 1);
+  });
+
   test(`state that is no longer finite stops the run, ${gpu ? "on the GPU" : "in a recording"}`, async (t) => {
     const page = await visit(t, exported(write("runaway.lus", runaway)), { gpu, playing: true });
     const notice = page.locator(".notice.bad");

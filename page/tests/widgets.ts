@@ -47,6 +47,19 @@ test("the GPU, from its own buffers or from a stream, draws what the canvas pain
   assert.ok(unlikeness(await picture(direct, "room"), await picture(streamed, "room")) > 0.3);
 });
 
+test("rows that are added during a run are drawn as they come", async (t) => {
+  const url = exported("tests/programs/growing.lus");
+  const [painted, direct] = [await visit(t, url, { playing: true }), await visit(t, url, { gpu: true, playing: true })];
+  for (const page of [painted, direct]) {
+    await page.getByText("The run has finished.").waitFor();
+    assert.equal((await harness.chartData(page, "height")).rows.length, 5);
+    await page.locator(".scene .legend", { hasText: "copper" }).waitFor();
+  }
+  assert.equal(await direct.locator('[data-drawn-by="gpu"]').count(), 2);
+  for (const panel of ["studs", "rod"])
+    assert.ok(unlikeness(await picture(direct, panel), await picture(painted, panel)) < 0.2);
+});
+
 test("a scene turns, pans and zooms by keys, mouse and touch, and goes home", async (t) => {
   const page = await visit(t, exported(deep, "--steps", "2"), { hasTouch: true });
   const canvas = scene(page, "solids");

@@ -14,7 +14,7 @@ namespace lusine::web {
 struct RecordingLimits {
   std::optional<std::int64_t> steps;  // By default, twenty seconds of playing, or what can be computed in `seconds`.
   double seconds = 20;
-  std::size_t bytes = 16'000'000;  // Before compression.
+  std::size_t bytes = 8'000'000;  // Before compression.
 };
 
 struct Recording {

@@ -1,6 +1,6 @@
 // An axis: its range, its ticks and their labels.
 
-import { nice, ticks } from "d3-array";
+import { nice, range, ticks } from "d3-array";
 
 import { raised, showNumber } from "../show";
 
@@ -47,6 +47,10 @@ export class Axis {
   }
 
   ticks(count: number): { value: number; label: string }[] {
+    if (this.log && this.high - this.low <= 2 && count > 3) {
+      const values = range(this.low, this.high).flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power));
+      return [...values, 10 ** this.high].map((value) => ({ value, label: showNumber(value) }));
+    }
     if (this.log) {
       const powers = ticks(this.low, this.high, Math.min(count, this.high - this.low));
       return powers.map((power) => ({ value: 10 ** power, label: power === 0 ? "1" : `10${raised(power)}` }));

@@ -17,6 +17,8 @@ export interface Curve {
   y: Variable;
   style: string;
   log: boolean;
+  /** Its first value is one that the program had not yet set: it is not drawn. */
+  unsetStart?: boolean;
 }
 
 /** A curve's position among those of its chart, and a point's position in it. */
@@ -47,6 +49,7 @@ function setBackAt(values: Float64Array): (point: number) => boolean {
 }
 
 export class Plot {
+  private readonly curves: Curve[];
   private readonly x = new Axis(false);
   private readonly y: Axis;
   private left = 0;
@@ -56,11 +59,14 @@ export class Plot {
 
   /** The curves' values are in their units, not SI. */
   constructor(
-    private readonly curves: Curve[],
+    curves: Curve[],
     private readonly title: string,
   ) {
+    this.curves = curves.map((curve) =>
+      curve.unsetStart ? { ...curve, y: { ...curve.y, values: curve.y.values.with(0, NaN) } } : curve,
+    );
     this.y = new Axis(curves.some((curve) => curve.log));
-    for (const { x, y, style } of curves) {
+    for (const { x, y, style } of this.curves) {
       this.x.include(x.values);
       this.y.include(y.values);
       if (style === "bars") this.y.include([0]);
@@ -106,7 +112,8 @@ export class Plot {
 
   private drawAxes(context: Context, width: number, height: number): void {
     const units = [...new Set(this.curves.map(({ y }) => showUnit(y.unit)))].filter(Boolean).join(", ");
-    const side = units && this.title ? `${this.title} (${units})` : units || this.title;
+    const title = this.title || (this.curves.length === 1 ? this.curves[0]?.y.label : undefined);
+    const side = units && title ? `${title} (${units})` : units || (title ?? "");
     const levels = this.y.ticks(Math.max(height / 55, 2));
     this.left = 28 + Math.max(28, ...levels.map(({ label }) => 8 * Math.ceil(context.measureText(label).width / 8)));
     [this.right, this.bottom] = [width - 14, height - 40];

@@ -70,7 +70,8 @@ export function spectrumOf(curve: Curve, every: number): Curve {
   const seconds = isTime(curve.x.unit) ? interval(curve.x.values) : undefined;
   const lowest = 1 / (2 * (all.length - 1) * (seconds ?? every));
   return {
-    ...curve,
+    style: curve.style,
+    log: curve.log,
     x: {
       label: seconds ? "frequency" : "cycles a step",
       unit: seconds ? frequencyUnit(curve.x.unit) : pure,

@@ -56,9 +56,11 @@ interface Input {
   name: string;
   property: Property;
   offset: number;
+  /** The SI value of a 1 in the shader. Colours stay as they are held, since in SI they may not fit a float. */
+  unit: number;
 }
 
-function accessor({ name, property, offset }: Input, resident: boolean): string {
+function accessor({ name, property, offset, unit }: Input, resident: boolean): string {
   const held = resident && property.type === "column";
   const { kind, scale } = property.format;
   const type = !held || kind === "real" ? "f32" : kind === "unsigned_integer" ? "u32" : "i32";
@@ -67,7 +69,7 @@ function accessor({ name, property, offset }: Input, resident: boolean): string 
     const word = `data[${offset + component * rows} + min(row, ${Math.max(rows - 1, 0)})]`;
     return component < components(property) ? `f32(bitcast<${type}>(${word}))` : "0";
   });
-  return `fn ${name}(row: u32) -> vec4f { return vec4f(${parts.join()}) * ${held ? scale.toExponential() : 1}; }`;
+  return `fn ${name}(row: u32) -> vec4f { return vec4f(${parts.join()}) * ${held ? (scale / unit).toExponential() : 1}; }`;
 }
 
 export class GpuLayer {
@@ -88,7 +90,7 @@ export class GpuLayer {
     let words = palette.length;
     for (const [name, property] of Object.entries<Property | undefined>({ ...layer.inputs, colour: input })) {
       if (!property) continue;
-      this.inputs.push({ name, property, offset: words });
+      this.inputs.push({ name, property, offset: words, unit: name === "colour" ? property.format.scale : 1 });
       words += components(property) * capacity(property);
     }
     if (4 * words > device.limits.maxStorageBufferBindingSize)
@@ -116,7 +118,7 @@ export class GpuLayer {
   /** Takes a copy, so that the scene can be drawn again while the next steps are under way. */
   load(frame: Frame): void {
     const encoder = this.device.createCommandEncoder();
-    for (const { property, offset } of this.inputs) {
+    for (const { property, offset, unit } of this.inputs) {
       const rows = capacity(property);
       for (let component = 0; component < components(property); component++) {
         const to = 4 * (offset + component * rows);
@@ -128,7 +130,7 @@ export class GpuLayer {
           this.device.queue.writeBuffer(
             this.data,
             to,
-            new Float32Array(rows).map((_, row) => read(row, component)),
+            new Float32Array(rows).map((_, row) => read(row, component) / unit),
           );
         }
       }
@@ -137,7 +139,9 @@ export class GpuLayer {
   }
 
   draw(pass: GPURenderPassEncoder, camera: Camera, frame: Frame): void {
-    const { low, gain } = this.layer.colouring;
+    const { colouring } = this.layer;
+    const { scale } = colouring.input.format;
+    const [low, gain] = [colouring.low / scale, colouring.gain * scale];
     const toClip = [2 / camera.width, -2 / camera.height, camera.solid ? 0.1 / camera.reach : 0, 0];
     const numbers = [...camera.right, camera.scale, ...camera.up, low, ...camera.toward, gain, ...camera.centre];
     const own = this.shader.own?.(frame, camera) ?? [];
@@ -148,7 +152,8 @@ export class GpuLayer {
     );
     pass.setPipeline(this.pipeline);
     pass.setBindGroup(0, this.bindings);
-    pass.draw(this.shader.corners, this.shader.items(frame));
+    const items = this.shader.items(frame);
+    if (items > 0) pass.draw(this.shader.corners, items);
   }
 }
 

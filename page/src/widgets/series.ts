@@ -6,6 +6,11 @@ import { pure } from "../show";
 import { samplesTaken } from "../sources/source";
 import { reader, shortName, type Widget } from "../values";
 
+/** As a figure does that `main` computes and `start` leaves alone. */
+function leapsFromZero([first, second = NaN, third = NaN]: Float64Array): boolean {
+  return first === 0 && Math.abs(second) > 10 * Math.abs(third - second);
+}
+
 function samples(widget: Widget): Trace {
   const { ring } = widget;
   if (!ring) throw new Error(`This lusine.${widget.kind} keeps no samples.`);
@@ -27,16 +32,11 @@ function samples(widget: Widget): Trace {
         unit: along?.format.unit ?? pure,
         values: collect((sample) => (across ? across(sample % ring.capacity) : sample * ring.every)),
       };
-      return labels.map((label, component) => ({
-        x,
-        y: {
-          label,
-          unit: quantity.format.unit,
-          values: collect((sample) => height(sample % ring.capacity, component)),
-        },
-        style: "line",
-        log: widget.flag("log"),
-      }));
+      return labels.map((label, component) => {
+        const values = collect((sample) => height(sample % ring.capacity, component));
+        const y = { label, unit: quantity.format.unit, values };
+        return { x, y, style: "line", log: widget.flag("log"), unsetStart: first === 0 && leapsFromZero(values) };
+      });
     },
   };
 }
