@@ -126,7 +126,7 @@ Value reducible(const Call& call, const Value& value) {
 
 Value reduction(const Call& call) {
   Context& context = call.context;
-  const Value value =
+  Value value =
       for_each_row(context, {call[0]}, [call](const std::vector<Value>& row) { return reducible(call, row[0]); });
   if (const Column* column = value.column()) {
     if (call.builtin.op == Op::minimum || call.builtin.op == Op::maximum) {

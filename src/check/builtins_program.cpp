@@ -17,7 +17,7 @@
 namespace lusine::check {
 namespace {
 
-const Value& element_of(const Value& value) { return value.column() != nullptr ? value.column()->element : value; }
+Value element_of(const Value& value) { return value.column() != nullptr ? value.column()->element : value; }
 
 // The one type that all the values convert to.
 Value shared_type(const Call& call, const std::vector<Value>& values) {
@@ -64,7 +64,7 @@ Value make_matrix(const Call& call) {
 Value type_of_value(const Call& call) { return TypeName{zero_of(element_of(call[0]))}; }
 
 Value unit_of(const Call& call) {
-  const Value& value = call[0].type() != nullptr ? call[0].type()->zero : element_of(call[0]);
+  const Value value = call[0].type() != nullptr ? call[0].type()->zero : element_of(call[0]);
   const std::vector<Scalar> parts = scalars(value);
   const auto differs = [&](const Scalar& part) { return !is_number(part) || part.dimension != parts[0].dimension; };
   if (parts.empty() || std::ranges::any_of(parts, differs)) call.refuse(0, "numbers of one dimension");
@@ -81,7 +81,8 @@ Value is_a(const Call& call) {
 
 Value has_field(const Call& call) {
   const std::string name = demand_text(call.context, call[1], call.arguments[1].place, "the field's name");
-  const Aggregate* structure = element_of(call[0]).aggregate();
+  const Value element = element_of(call[0]);
+  const Aggregate* structure = element.aggregate();
   return boolean(structure != nullptr && find_field(*structure, name));
 }
 

@@ -140,7 +140,7 @@ const Value* find_local(const Scope& scope, std::string_view name) {
 }
 
 void declare(Context& context, Scope& scope, const std::string& name, Place place, Value value) {
-  if (!scope.names.try_emplace(name, std::move(value)).second) {
+  if (!scope.names.emplace(name, std::move(value)).second) {
     fail(context, place, fmt::format("`{}` is declared twice here", name),
          "give one another name; to change a variable, leave out `var` or the type");
   }

@@ -43,16 +43,15 @@ std::vector<Value> evaluate_widgets(Context& context, const Node& item, Scope& s
   return widgets;
 }
 
-// Where `name = …` stands in the item as it is written, or else the item itself.
-const Node& written(const Node& item, const std::string& name) {
-  if (item.kind != Syntax::braces && item.kind != Syntax::call) return item;
+// Where `name = …` stands in the item, if it is written there.
+std::optional<Place> written(const Node& item, const std::string& name) {
+  if (item.kind != Syntax::braces && item.kind != Syntax::call) return std::nullopt;
   for (const Node* argument : std::span(item.children).subspan(1)) {
-    if (argument->text == name) return (*argument)[0];
-    if (argument->text.empty() && (*argument)[0].kind == Syntax::braces) {
-      if (const Node& inner = written((*argument)[0], name); &inner != argument->children[0]) return inner;
-    }
+    if (argument->text == name) return (*argument)[0].place;
+    if (!argument->text.empty() || (*argument)[0].kind != Syntax::braces) continue;
+    if (const auto inner = written((*argument)[0], name)) return inner;
   }
-  return item;
+  return std::nullopt;
 }
 
 Leaf only_leaf(const Context& context, const Value& value, const std::string& name, Place place) {
@@ -110,7 +109,7 @@ ir::Property property_of(Context& context, const Value& value, const std::string
 }
 
 int whole_property(Context& context, const Aggregate& widget, const Node& item, const std::string& name) {
-  const Place place = written(item, name).place;
+  const Place place = written(item, name).value_or(item.place);
   const int value = demand_integer(context, widget.items[*find_field(widget, name)], place, name);
   if (value < 1 || value > most_samples)
     fail(context, place, fmt::format("`{}` must be from 1 to {}, not {}", name, most_samples, value));
@@ -149,15 +148,15 @@ void declare_item(Context& context, const Node& item, Scope& scope, std::vector<
   const Descent descent(context, item.place);
   const std::vector<Value> widgets = evaluate_widgets(context, item, scope);
   for (std::size_t which = 0; which < widgets.size(); ++which) {
-    const auto place_of = [&](const std::string& name) { return written(item, name).place; };
+    const auto place_of = [&](const std::string& name) { return written(item, name).value_or(item.place); };
     const Aggregate widget = checked_widget(context, *widgets[which].aggregate(), place_of);
     ir::Widget described{.kind = widget.structure->declaration->text, .place = item.place};
     for (std::size_t field = 0; field < widget.items.size(); ++field) {
       const std::string& name = widget.structure->fields[field].name;
-      const Node& source = written(item, name);
+      const auto source = written(item, name);
       if (widget.items[field].nothing()) continue;
-      described.properties[name] = property_of(
-          context, widget.items[field], &source == &item ? name : source_text(context, source.place), source.place);
+      described.properties[name] =
+          property_of(context, widget.items[field], source ? source_text(context, *source) : name, place_of(name));
     }
     if (find_field(widget, "steps")) {
       if (Sampler sampler = add_ring(context, described, widget, item, scope, which); sampler.emit)
