@@ -1,0 +1,251 @@
+// Small vectors, matrices and poses, written so that one formula serves in two dimensions and in three.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+// Left to itself the compiler stops inlining these in large functions, which then run several times slower.
+#define LUSINE_INLINE [[gnu::always_inline]] inline
+
+namespace lusine::rigid {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+// Like a number, it has no value until it is given one: write `Vector<3> zero{}`.
+template <int N>
+struct Vector {
+  std::array<double, N> entries;
+
+  [[gnu::always_inline]] constexpr double& operator[](int index) { return entries[index]; }
+  [[gnu::always_inline]] constexpr double operator[](int index) const { return entries[index]; }
+  bool operator==(const Vector&) const = default;
+
+  static constexpr Vector axis(int index) {
+    Vector result{};
+    result[index] = 1;
+    return result;
+  }
+
+  [[gnu::always_inline]] friend Vector& operator+=(Vector& left, const Vector& right) {
+    for (int i = 0; i < N; ++i) left[i] += right[i];
+    return left;
+  }
+  [[gnu::always_inline]] friend Vector& operator-=(Vector& left, const Vector& right) {
+    for (int i = 0; i < N; ++i) left[i] -= right[i];
+    return left;
+  }
+  [[gnu::always_inline]] friend Vector operator*(double factor, Vector vector) {
+    for (int i = 0; i < N; ++i) vector[i] *= factor;
+    return vector;
+  }
+  [[gnu::always_inline]] friend Vector operator+(Vector left, const Vector& right) { return left += right; }
+  [[gnu::always_inline]] friend Vector operator-(Vector left, const Vector& right) { return left -= right; }
+  [[gnu::always_inline]] friend Vector operator-(const Vector& vector) { return -1.0 * vector; }
+  [[gnu::always_inline]] friend Vector operator/(const Vector& vector, double divisor) {
+    return (1 / divisor) * vector;
+  }
+};
+
+// The number of ways to turn, and of ways to move at all.
+template <int D>
+constexpr int turns = D == 2 ? 1 : 3;
+template <int D>
+constexpr int freedoms = D + turns<D>;
+
+// An angular velocity, a torque or a small rotation.
+template <int D>
+using Spin = Vector<turns<D>>;
+
+// A linear part, then an angular part: a velocity, an impulse or a row of a Jacobian.
+template <int D>
+using Motion = Vector<freedoms<D>>;
+
+template <int N>
+LUSINE_INLINE double dot(const Vector<N>& left, const Vector<N>& right) {
+  double sum = left[0] * right[0];
+  for (int i = 1; i < N; ++i) sum += left[i] * right[i];
+  return sum;
+}
+
+template <int N>
+LUSINE_INLINE double squared(const Vector<N>& vector) {
+  return dot(vector, vector);
+}
+
+template <int N>
+LUSINE_INLINE double length(const Vector<N>& vector) {
+  return std::sqrt(squared(vector));
+}
+
+// The first axis stands in for the direction of a zero vector.
+template <int N>
+LUSINE_INLINE Vector<N> unit(const Vector<N>& vector) {
+  const double size = length(vector);
+  return size > 0 ? vector / size : Vector<N>::axis(0);
+}
+
+LUSINE_INLINE Vector<1> cross(const Vector<2>& a, const Vector<2>& b) { return {a[0] * b[1] - a[1] * b[0]}; }
+LUSINE_INLINE Vector<2> cross(const Vector<1>& a, const Vector<2>& b) { return {-a[0] * b[1], a[0] * b[0]}; }
+LUSINE_INLINE Vector<3> cross(const Vector<3>& a, const Vector<3>& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+// Unit vectors that make a right-handed frame when they follow the unit vector `normal`.
+inline std::array<Vector<2>, 1> tangents(const Vector<2>& normal) { return {Vector<2>{-normal[1], normal[0]}}; }
+inline std::array<Vector<3>, 2> tangents(const Vector<3>& normal) {
+  const Vector<3> first = unit(cross(normal, Vector<3>::axis(std::abs(normal[0]) < 0.6 ? 0 : 1)));
+  return {first, cross(normal, first)};
+}
+
+template <int D>
+LUSINE_INLINE Motion<D> join(const Vector<D>& linear, const Spin<D>& angular) {
+  Motion<D> result{};
+  for (int i = 0; i < D; ++i) result[i] = linear[i];
+  for (int i = 0; i < turns<D>; ++i) result[D + i] = angular[i];
+  return result;
+}
+
+LUSINE_INLINE Vector<2> linear(const Motion<2>& motion) { return {motion[0], motion[1]}; }
+LUSINE_INLINE Vector<3> linear(const Motion<3>& motion) { return {motion[0], motion[1], motion[2]}; }
+LUSINE_INLINE Spin<2> angular(const Motion<2>& motion) { return {motion[2]}; }
+LUSINE_INLINE Spin<3> angular(const Motion<3>& motion) { return {motion[3], motion[4], motion[5]}; }
+
+// What a unit push along `direction` does to a body, at `arm` from its centre.
+template <int D>
+LUSINE_INLINE Motion<D> push(const Vector<D>& direction, const Vector<D>& arm) {
+  return join<D>(direction, cross(arm, direction));
+}
+
+template <int N>
+struct Matrix {
+  std::array<Vector<N>, N> rows{};
+
+  [[gnu::always_inline]] Vector<N>& operator[](int row) { return rows[row]; }
+  [[gnu::always_inline]] const Vector<N>& operator[](int row) const { return rows[row]; }
+  bool operator==(const Matrix&) const = default;
+
+  static constexpr Matrix identity() {
+    Matrix result;
+    for (int i = 0; i < N; ++i) result.rows[i][i] = 1;
+    return result;
+  }
+
+  [[gnu::always_inline]] Vector<N> column(int index) const {
+    Vector<N> result{};
+    for (int i = 0; i < N; ++i) result[i] = rows[i][index];
+    return result;
+  }
+
+  [[gnu::always_inline]] friend Vector<N> operator*(const Matrix& matrix, const Vector<N>& vector) {
+    Vector<N> result{};
+    for (int i = 0; i < N; ++i) result[i] = dot(matrix[i], vector);
+    return result;
+  }
+  // The transpose times the vector, which undoes a rotation.
+  [[gnu::always_inline]] friend Vector<N> operator*(const Vector<N>& vector, const Matrix& matrix) {
+    Vector<N> result = vector[0] * matrix[0];
+    for (int i = 1; i < N; ++i) result += vector[i] * matrix[i];
+    return result;
+  }
+  [[gnu::always_inline]] friend Matrix operator*(Matrix left, const Matrix& right) {
+    for (Vector<N>& row : left.rows) row = row * right;
+    return left;
+  }
+  [[gnu::always_inline]] friend Matrix operator*(double factor, Matrix matrix) {
+    for (Vector<N>& row : matrix.rows) row = factor * row;
+    return matrix;
+  }
+  [[gnu::always_inline]] friend Matrix operator+(Matrix left, const Matrix& right) {
+    for (int i = 0; i < N; ++i) left[i] += right[i];
+    return left;
+  }
+  [[gnu::always_inline]] friend Matrix operator-(const Matrix& left, const Matrix& right) {
+    return left + -1.0 * right;
+  }
+};
+
+template <int N>
+LUSINE_INLINE Matrix<N> transpose(const Matrix<N>& matrix) {
+  Matrix<N> result;
+  for (int i = 0; i < N; ++i) result[i] = matrix.column(i);
+  return result;
+}
+
+template <int N>
+LUSINE_INLINE Matrix<N> outer(const Vector<N>& left, const Vector<N>& right) {
+  Matrix<N> result;
+  for (int i = 0; i < N; ++i) result[i] = left[i] * right;
+  return result;
+}
+
+template <int N>
+LUSINE_INLINE double trace(const Matrix<N>& matrix) {
+  double sum = 0;
+  for (int i = 0; i < N; ++i) sum += matrix[i][i];
+  return sum;
+}
+
+LUSINE_INLINE double determinant(const Matrix<1>& matrix) { return matrix[0][0]; }
+LUSINE_INLINE double determinant(const Matrix<2>& matrix) { return cross(matrix[0], matrix[1])[0]; }
+LUSINE_INLINE double determinant(const Matrix<3>& matrix) { return dot(matrix[0], cross(matrix[1], matrix[2])); }
+
+inline Matrix<1> inverse(const Matrix<1>& matrix) { return {{Vector<1>{1 / matrix[0][0]}}}; }
+inline Matrix<2> inverse(const Matrix<2>& m) {
+  return (1 / determinant(m)) * Matrix<2>{{Vector<2>{m[1][1], -m[0][1]}, Vector<2>{-m[1][0], m[0][0]}}};
+}
+inline Matrix<3> inverse(const Matrix<3>& m) {
+  return (1 / determinant(m)) * transpose(Matrix<3>{{cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])}});
+}
+
+// The matrix that takes the cross product with `v`.
+LUSINE_INLINE Matrix<3> skew(const Vector<3>& v) {
+  return {{Vector<3>{0, -v[2], v[1]}, Vector<3>{v[2], 0, -v[0]}, Vector<3>{-v[1], v[0], 0}}};
+}
+
+// The rotation about `angle` by its length.
+inline Matrix<2> rotation(const Vector<1>& angle) {
+  const double cosine = std::cos(angle[0]);
+  const double sine = std::sin(angle[0]);
+  return {{Vector<2>{cosine, -sine}, Vector<2>{sine, cosine}}};
+}
+inline Matrix<3> rotation(const Vector<3>& angle) {
+  const double size = length(angle);
+  if (size == 0) return Matrix<3>::identity();
+  const Vector<3> part = (std::sin(size / 2) / size) * angle;
+  return (1 - 2 * squared(part)) * Matrix<3>::identity() + 2 * std::cos(size / 2) * skew(part) + 2 * outer(part, part);
+}
+
+// Removes the rounding errors that products of rotations gather.
+template <int N>
+LUSINE_INLINE Matrix<N> straighten(const Matrix<N>& turn) {
+  return 1.5 * turn - 0.5 * (turn * (transpose(turn) * turn));
+}
+
+// How a rotation acts on spins: in a plane, not at all.
+LUSINE_INLINE Matrix<1> on_spins(const Matrix<2>& /*turn*/) { return Matrix<1>::identity(); }
+LUSINE_INLINE const Matrix<3>& on_spins(const Matrix<3>& turn) { return turn; }
+
+// A tensor over spins, such as inertia, carried from a body's axes to the world's.
+template <int D>
+LUSINE_INLINE Matrix<turns<D>> turned(const Matrix<D>& turn, const Matrix<turns<D>>& tensor) {
+  return on_spins(turn) * tensor * transpose(on_spins(turn));
+}
+
+// Takes local coordinates to outer ones.
+template <int D>
+struct Pose {
+  Vector<D> position{};
+  Matrix<D> turn = Matrix<D>::identity();
+
+  bool operator==(const Pose&) const = default;
+  [[gnu::always_inline]] Vector<D> operator*(const Vector<D>& point) const { return position + turn * point; }
+  [[gnu::always_inline]] Pose operator*(const Pose& inner) const { return {*this * inner.position, turn * inner.turn}; }
+  [[gnu::always_inline]] Vector<D> local(const Vector<D>& point) const { return (point - position) * turn; }
+  [[gnu::always_inline]] Pose local(const Pose& other) const {
+    return {local(other.position), transpose(turn) * other.turn};
+  }
+};
+
+}  // namespace lusine::rigid

@@ -1,0 +1,420 @@
+#include "rigid/crowd.h"
+
+#include <bit>
+
+#include "rigid/contact.h"
+#include "rigid/parallel.h"
+
+namespace lusine::rigid {
+namespace {
+
+constexpr int least_substeps = 4;
+constexpr int most_substeps = 16;
+// Contacts give under a load in proportion to the square of the substep, so it is at most this share of the time
+// that the smallest body takes to fall by its own size.
+constexpr double falling_share = 0.02;
+
+constexpr int colour_count = 64;
+constexpr double push_rate = 2;  // Sizes a second.
+
+// A driven body is packed as if its inertia were 10²⁴ kg m², so that it needs no case of its own.
+constexpr double driven_root = 1e-12;
+
+constexpr std::size_t body_grain = 1024;
+constexpr std::size_t contact_grain = 1024;
+constexpr std::size_t batch_grain = 64;
+
+void prefetch(const void* start, std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t at = 0; at < bytes; at += cache_line) __builtin_prefetch(static_cast<const char*>(start) + at);
+}
+
+// The lower triangle L with L Lᵀ equal to the matrix.
+template <int N>
+Matrix<N> cholesky(const Matrix<N>& matrix) {
+  Matrix<N> root;
+  for (int i = 0; i < N; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      const double rest = matrix[i][j] - dot(root[i], root[j]);
+      root[i][j] = i == j ? std::sqrt(rest) : rest / root[j][j];
+    }
+  }
+  return root;
+}
+
+template <int N>
+void put(std::array<Lanes, std::size_t{N}>& lanes, int lane, const Vector<N>& value) {
+  for (int i = 0; i < N; ++i) lanes[i][lane] = static_cast<float>(value[i]);
+}
+
+template <std::size_t N>
+Vector<static_cast<int>(N)> get(const std::array<Lanes, N>& lanes, int lane) {
+  Vector<static_cast<int>(N)> value{};
+  for (int i = 0; i < static_cast<int>(N); ++i) value[i] = lanes[i][lane];
+  return value;
+}
+
+template <int D>
+Motion<D> widened(const Packed<D>& packed) {
+  Motion<D> motion{};
+  for (int i = 0; i < freedoms<D>; ++i) motion[i] = packed.entries[i];
+  return motion;
+}
+
+template <int D>
+Packed<D> narrowed(const Motion<D>& motion) {
+  Packed<D> packed;
+  for (int i = 0; i < freedoms<D>; ++i) packed.entries[i] = static_cast<float>(motion[i]);
+  return packed;
+}
+
+template <int D>
+void add_scaled(Packed<D>& sum, float factor, const Packed<D>& packed) {
+  for (std::size_t i = 0; i < sum.entries.size(); ++i) sum.entries[i] += factor * packed.entries[i];
+}
+
+}  // namespace
+
+template <int D>
+void Crowd<D>::advance(Scene<D>& scene, const Plan& plan, double dt) {
+  const Island& island = plan.crowd;
+  scene_ = &scene;
+  dt_ = dt;
+  join_up(island);
+  const int substeps = choose_substeps(island);
+  time_ = dt / substeps;
+  enlist(island);
+  colour(plan);
+  for_each_lane(island, [&](Batch<D>& batch, int lane, Contact<D>& contact) { fill(batch, lane, contact); });
+  for (int substep = 0; substep < substeps; ++substep) {
+    half_substep(Pass::first_half, substep == 0);
+    half_substep(Pass::second_half, false);
+  }
+  for_each_lane(island, [&](Batch<D>& batch, int lane, Contact<D>& contact) { drain(batch, lane, contact); });
+  if (std::ranges::any_of(scene.shapes, [](const Shape<D>& shape) { return shape.material.restitution > 0; })) {
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      rebound(batches_[lanes_[i] / batch_width], lanes_[i] % batch_width, scene.contacts[island.contacts[i]]);
+    }
+  }
+  if (mechanism_) {
+    for (int i = 0; i < std::ssize(jointed_.bodies); ++i) {
+      const int slot = slots_[jointed_.bodies[i]];
+      mechanism_->velocities()[i] = unpack(slot, velocities_[slot]);
+      members_[slot].body = no_body;
+    }
+    mechanism_->finish();
+  }
+  for_each_index(free_, body_grain, [&](std::size_t slot) { land(static_cast<int>(slot)); });
+}
+
+// Joints stay exact: a mechanism without contacts solves them after each sweep, and moves their bodies.
+template <int D>
+void Crowd<D>::join_up(const Island& island) {
+  mechanism_.reset();
+  jointed_ = {.joints = island.joints};
+  for (const int index : island.joints) {
+    for (const int body : {scene_->joints[index].first, scene_->joints[index].second}) {
+      if (scene_->free(body)) jointed_.bodies.push_back(body);
+    }
+  }
+  if (jointed_.bodies.empty()) return;
+  std::ranges::sort(jointed_.bodies);
+  jointed_.bodies.erase(std::ranges::unique(jointed_.bodies).begin(), jointed_.bodies.end());
+  mechanism_.emplace(*scene_, jointed_, dt_).untangle();
+  joint_kicks_.assign(jointed_.bodies.size(), {});
+}
+
+template <int D>
+int Crowd<D>::choose_substeps(const Island& island) const {
+  double smallest = infinity;
+  for (const int body : island.bodies) smallest = std::min(smallest, scene_->bodies[body].size);
+  const double wanted = std::ceil(dt_ * std::sqrt(length(scene_->gravity) / smallest) / falling_share);
+  const int for_contacts = static_cast<int>(std::clamp<double>(wanted, least_substeps, most_substeps));
+  return std::max(for_contacts, mechanism_ ? mechanism_->substeps_needed() : 0);
+}
+
+template <int D>
+Packed<D> Crowd<D>::pack(int slot, const Motion<D>& motion) const {
+  return narrowed<D>(join<D>(linear(motion), inverse(members_[slot].root) * angular(motion)));
+}
+
+template <int D>
+Motion<D> Crowd<D>::unpack(int slot, const Packed<D>& packed) const {
+  const Motion<D> motion = widened(packed);
+  return join<D>(linear(motion), members_[slot].root * angular(motion));
+}
+
+template <int D>
+void Crowd<D>::enlist(const Island& island) {
+  const std::vector<Body<D>>& bodies = scene_->bodies;
+  free_ = static_cast<int>(island.bodies.size());
+  members_.clear();
+  for (const int body : island.bodies) members_.push_back({body});
+  for (int body = 0; body < std::ssize(bodies); ++body) {
+    if (bodies[body].mobility == Mobility::driven) members_.push_back({body});
+  }
+  const std::size_t moving = members_.size();
+  members_.push_back({no_body});
+  slots_.assign(bodies.size(), static_cast<int>(moving));
+  for (auto* packed : {&velocities_, &earlier_, &displacements_}) packed->assign(members_.size(), {});
+  for_each_index(moving, body_grain, [&](std::size_t index) {
+    const int slot = static_cast<int>(index);
+    const Body<D>& body = bodies[members_[slot].body];
+    slots_[members_[slot].body] = slot;
+    members_[slot].root = body.free() ? on_spins(body.pose.turn) * cholesky(body.inverse_inertia)
+                                      : driven_root * Matrix<turns<D>>::identity();
+    earlier_[slot] = pack(slot, body.velocity);
+    velocities_[slot] = pack(slot, body.velocity + (time_ / 2) * acceleration(body, body.pose.turn, scene_->gravity));
+  });
+}
+
+// Each contact takes the first colour that neither of its free bodies has.
+template <int D>
+void Crowd<D>::colour(const Plan& plan) {
+  std::vector<std::uint64_t> taken(members_.size());
+  std::array<std::size_t, colour_count + 1> counts{};
+  lanes_.clear();
+  for (const auto& ends : plan.crowd_ends) {
+    const int first = slots_[ends.first];
+    const int second = slots_[ends.second];
+    const int colour = std::countr_one(taken[first] | taken[second]);
+    const std::uint64_t bit = colour < colour_count ? std::uint64_t{1} << colour : 0;
+    if (first < free_) taken[first] |= bit;
+    if (second < free_) taken[second] |= bit;
+    lanes_.push_back(colour);
+    ++counts[colour];
+  }
+  colours_.assign(1, 0);
+  std::array<int, colour_count + 1> next{};
+  for (int colour = 0; colour <= colour_count; ++colour) {
+    next[colour] = static_cast<int>(colours_.back() * batch_width);
+    const std::size_t together = colour < colour_count ? batch_width : 1;
+    colours_.push_back(colours_.back() + (counts[colour] + together - 1) / together);
+  }
+  for (int& lane : lanes_) lane = std::exchange(next[lane], next[lane] + (lane < colour_count ? 1 : batch_width));
+
+  // Lanes that no contact will fill must do nothing.
+  batches_.resize(colours_.back());
+  Batch<D> idle{};
+  idle.first.fill(static_cast<int>(members_.size()) - 1);
+  idle.second = idle.first;
+  for (int colour = 0; colour < colour_count; ++colour) {
+    if (counts[colour] > 0) batches_[colours_[colour + 1] - 1] = idle;
+  }
+  std::ranges::fill(std::span(batches_).subspan(colours_[colour_count]), idle);
+}
+
+// In the contacts' order, which reads them and each colour's batches in one stream, fetched ahead.
+template <int D>
+void Crowd<D>::for_each_lane(const Island& island, const auto& work) {
+  for_each_index(lanes_.size(), contact_grain, [&](std::size_t i) {
+    const std::size_t ahead = std::min(i + 6, lanes_.size() - 1);
+    prefetch(&scene_->contacts[island.contacts[ahead]], sizeof(Contact<D>));
+    const std::size_t share = sizeof(Batch<D>) / batch_width;
+    const std::size_t next = std::min<std::size_t>(lanes_[i] + batch_width, batches_.size() * batch_width - 1);
+    prefetch(&std::as_bytes(std::span(batches_))[next * share], share);
+    work(batches_[lanes_[i] / batch_width], lanes_[i] % batch_width, scene_->contacts[island.contacts[i]]);
+  });
+}
+
+template <int D>
+void Crowd<D>::fill(Batch<D>& batch, int lane, Contact<D>& contact) const {
+  aim(contact, *scene_, dt_);
+  const Body<D>& first = scene_->bodies[contact.first];
+  const Body<D>& second = scene_->bodies[contact.second];
+  const auto& first_root = members_[slots_[contact.first]].root;
+  const auto& second_root = members_[slots_[contact.second]].root;
+  const double give = first.inverse_mass + second.inverse_mass;
+  const auto set = [&](auto& axis, const Spin<D>& on_first, const Spin<D>& on_second, double linear_give,
+                       double force) {
+    const Spin<D> one = on_first * first_root;
+    const Spin<D> two = on_second * second_root;
+    put(axis.first, lane, one);
+    put(axis.second, lane, two);
+    axis.mass[lane] = 1 / static_cast<float>(linear_give + squared(one) + squared(two));
+    axis.impulse[lane] = static_cast<float>(force * time_ / 2);
+  };
+  batch.first[lane] = slots_[contact.first];
+  batch.second[lane] = slots_[contact.second];
+  batch.first_give[lane] = static_cast<float>(first.inverse_mass);
+  batch.second_give[lane] = static_cast<float>(second.inverse_mass);
+  batch.most_push[lane] = static_cast<float>(push_rate * contact.size);
+  batch.counts[lane] = contact.count;
+  for (Lanes& total : batch.totals) total[lane] = 0;
+  for (int i = contact.count; i < most_points<D>; ++i) {
+    batch.points[i].axis.mass[lane] = batch.points[i].axis.impulse[lane] = 0;
+  }
+
+  const Vector<D> normal = normal_at(contact, first.pose, second.pose);
+  put(batch.directions[0], lane, normal);
+  std::array<Spot<D>, most_points<D>> spots{};
+  double least_gap = infinity;
+  for (int i = 0; i < contact.count; ++i) {
+    const Spot<D>& spot = spots[i] = spot_at(contact, i, normal, first.pose, second.pose);
+    set(batch.points[i].axis, cross(spot.on_first - first.pose.position, normal),
+        cross(spot.on_second - second.pose.position, normal), give, contact.points[i].pressure);
+    batch.points[i].first_gap[lane] = batch.points[i].gap[lane] = static_cast<float>(spot.gap);
+    least_gap = std::min(least_gap, spot.gap);
+  }
+
+  // Friction acts at the middle of the points that touch first.
+  const auto bears = [&](int i) { return spots[i].gap <= std::max(least_gap, 0.0) + near_share * contact.size; };
+  Spot<D> middle;
+  double bearing = 0;
+  for (int i = 0; i < contact.count; ++i) {
+    if (!bears(i)) continue;
+    middle = {middle.on_first + spots[i].on_first, middle.on_second + spots[i].on_second};
+    ++bearing;
+  }
+  if (contact.count == 0) middle = {first.pose.position, second.pose.position};
+  bearing = std::max(bearing, 1.0);
+  middle = {middle.on_first / bearing, middle.on_second / bearing};
+  const Vector<D> first_arm = middle.on_first - first.pose.position;
+  const Vector<D> second_arm = middle.on_second - second.pose.position;
+  const auto across = tangents(normal);
+  double slip = 0;
+  for (int i = 0; i < D - 1; ++i) {
+    put(batch.directions[i + 1], lane, across[i]);
+    const Motion<D> on_first = push(across[i], first_arm);
+    const Motion<D> on_second = push(across[i], second_arm);
+    set(batch.slides[i], angular(on_first), angular(on_second), give, dot(contact.friction, across[i]));
+    slip += std::abs(dot(on_second, second.velocity) - dot(on_first, first.velocity));
+  }
+  const bool slipping = slip * dt_ > touch_share * contact.size;
+  batch.friction[lane] = static_cast<float>(slipping ? contact.material.friction : contact.material.static_friction);
+  if constexpr (D == 3) {
+    // With one mass for both directions, friction opposes the slip exactly.
+    const float mass = std::min(batch.slides[0].mass[lane], batch.slides[1].mass[lane]);
+    batch.slides[0].mass[lane] = batch.slides[1].mass[lane] = mass;
+    double arm = 0;
+    for (int i = 0; i < contact.count; ++i) arm += bears(i) ? length(spots[i].on_first - middle.on_first) : 0;
+    set(batch.twists[0], normal, normal, 0, contact.twist);
+    batch.twist_arms[0][lane] = static_cast<float>(arm / bearing);
+  }
+}
+
+template <int D>
+void Crowd<D>::sweep(Pass pass) {
+  const Sweep<D> job{pass, static_cast<float>(time_), free_, velocities_.data(), displacements_.data()};
+  for (int colour = 0; colour <= colour_count; ++colour) {
+    const auto batches = std::span(batches_).subspan(colours_[colour], colours_[colour + 1] - colours_[colour]);
+    if (batches.empty()) continue;
+    for_ranges(batches.size(), colour < colour_count ? batch_grain : batches.size(),
+               [&](std::size_t begin, std::size_t end) { sweep_batches(job, batches.subspan(begin, end - begin)); });
+  }
+}
+
+template <int D>
+void Crowd<D>::half_substep(Pass pass, bool first) {
+  if (first) {
+    sweep(Pass::guess);
+  } else {
+    // Gravity and the impulses as they stand change a velocity just as they did last time, so no sweep is needed.
+    for_each_index(members_.size(), 8 * body_grain, [&](std::size_t slot) {
+      Packed<D> change = velocities_[slot];
+      add_scaled(change, -1, earlier_[slot]);
+      earlier_[slot] = velocities_[slot];
+      if (pass == Pass::second_half) add_scaled(displacements_[slot], static_cast<float>(time_), velocities_[slot]);
+      add_scaled(velocities_[slot], 1, change);
+    });
+  }
+  sweep(pass);
+  if (mechanism_) solve_joints(pass);
+}
+
+template <int D>
+void Crowd<D>::solve_joints(Pass pass) {
+  const std::span<Motion<D>> velocities = mechanism_->velocities();
+  for (int i = 0; i < std::ssize(jointed_.bodies); ++i) {
+    const int slot = slots_[jointed_.bodies[i]];
+    velocities[i] = unpack(slot, velocities_[slot]) - joint_kicks_[i];
+    joint_kicks_[i] = -velocities[i];
+  }
+  if (pass == Pass::first_half) {
+    mechanism_->first_half(time_);
+  } else {
+    mechanism_->second_half(time_);
+  }
+  for (int i = 0; i < std::ssize(jointed_.bodies); ++i) {
+    const int slot = slots_[jointed_.bodies[i]];
+    joint_kicks_[i] += velocities[i];
+    velocities_[slot] = pack(slot, velocities[i]);
+  }
+}
+
+template <int D>
+void Crowd<D>::drain(const Batch<D>& batch, int lane, Contact<D>& contact) const {
+  const double rate = 2 / time_;
+  for (int i = 0; i < contact.count; ++i) contact.points[i].pressure = rate * batch.points[i].axis.impulse[lane];
+  contact.force = contact.friction = {};
+  for (int i = 0; i < D; ++i) {
+    const Vector<D> direction = get(batch.directions[i], lane);
+    contact.force += (batch.totals[i][lane] / dt_) * direction;
+    if (i > 0) contact.friction += (rate * batch.slides[i - 1].impulse[lane]) * direction;
+  }
+  if constexpr (D == 3) contact.twist = rate * batch.twists[0].impulse[lane];
+}
+
+// Contacts that were struck in this step, and so far only stopped, part at their restitution times the speed at which
+// they were closing. The push acts at the middle of the points, weighted by those speeds.
+template <int D>
+void Crowd<D>::rebound(const Batch<D>& batch, int lane, Contact<D>& contact) {
+  if (batch.totals[0][lane] <= 0 || !contact.bounces) return;
+  const double resting = 2 * dt_ * length(scene_->gravity);
+  const int first = batch.first[lane];
+  const int second = batch.second[lane];
+  const Vector<D> normal = get(batch.directions[0], lane);
+  const auto at_start = [&](int slot, int body) {
+    return slot + 1 < std::ssize(members_) ? widened(pack(slot, scene_->bodies[body].velocity)) : Motion<D>{};
+  };
+  const Motion<D> first_start = at_start(first, contact.first);
+  const Motion<D> second_start = at_start(second, contact.second);
+  Motion<D> on_first{};
+  Motion<D> on_second{};
+  double weights = 0;
+  for (int i = 0; i < contact.count; ++i) {
+    const Motion<D> one = join<D>(normal, get(batch.points[i].axis.first, lane));
+    const Motion<D> two = join<D>(normal, get(batch.points[i].axis.second, lane));
+    const double closing = dot(one, first_start) - dot(two, second_start);
+    if (closing <= resting || batch.points[i].gap[lane] > std::max(near_share * contact.size, closing * time_))
+      continue;
+    on_first += closing * one;
+    on_second += closing * two;
+    weights += closing;
+  }
+  if (weights == 0) return;
+  on_first = on_first / weights;
+  on_second = on_second / weights;
+  const Motion<D> first_answer = join<D>(batch.first_give[lane] * normal, angular(on_first));
+  const Motion<D> second_answer = join<D>(batch.second_give[lane] * normal, angular(on_second));
+  const double wanted = contact.material.restitution * (dot(on_first, first_start) - dot(on_second, second_start));
+  const double parting = dot(on_second, widened(velocities_[second])) - dot(on_first, widened(velocities_[first]));
+  const double needed = (wanted - parting) / (dot(on_first, first_answer) + dot(on_second, second_answer));
+  // Poisson's law bounds it, so that a body which was turned away by another gains nothing here.
+  const double impulse = std::min(needed, contact.material.restitution * batch.totals[0][lane]);
+  if (impulse <= 0) return;
+  if (first < free_) add_scaled(velocities_[first], -1, narrowed<D>(impulse * first_answer));
+  if (second < free_) add_scaled(velocities_[second], 1, narrowed<D>(impulse * second_answer));
+  contact.force += (impulse / dt_) * normal;
+  for (auto& point : contact.points) point.pressure = 0;
+}
+
+// Coasts at the step's mean velocity, which brings in the gyroscopic terms, and ends with the momentum that was found.
+template <int D>
+void Crowd<D>::land(int slot) {
+  if (members_[slot].body == no_body) return;
+  Body<D>& body = scene_->bodies[members_[slot].body];
+  Moving<D> state = coast(body, {body.pose, unpack(slot, displacements_[slot]) / dt_}, dt_);
+  state.velocity = unpack(slot, velocities_[slot]);
+  if constexpr (D == 3) {
+    const Vector<3> momentum = body.pose.turn * (body.inertia * (angular(state.velocity) * body.pose.turn));
+    state.velocity =
+        join<3>(linear(state.velocity), state.pose.turn * (body.inverse_inertia * (momentum * state.pose.turn)));
+  }
+  arrive(body, state);
+}
+
+template class Crowd<2>;
+template class Crowd<3>;
+
+}  // namespace lusine::rigid

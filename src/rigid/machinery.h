@@ -1,0 +1,16 @@
+// What a world keeps beside its scene, out of sight of its users.
+#pragma once
+
+#include "rigid/broad_phase.h"
+#include "rigid/crowd.h"
+#include "rigid/world.h"
+
+namespace lusine::rigid {
+
+template <int D>
+struct World<D>::Machinery {
+  BroadPhase<D> broad_phase;
+  Crowd<D> crowd;
+};
+
+}  // namespace lusine::rigid

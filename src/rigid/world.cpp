@@ -1,0 +1,243 @@
+// Making, changing and stepping a world.
+#include "rigid/world.h"
+
+#include <string>
+
+#include "base/errors.h"
+#include "rigid/islands.h"
+#include "rigid/machinery.h"
+#include "rigid/parallel.h"
+
+namespace lusine::rigid {
+namespace {
+
+// A body is still below this many of its sizes a second. A crowd never comes quite to rest; a mechanism does.
+constexpr double still_in_mechanism = 1e-4;
+constexpr double still_in_crowd = 1e-2;
+
+void require(bool holds, const char* message) {
+  if (!holds) throw Refusal(message);
+}
+
+bool positive(double value) { return value > 0 && std::isfinite(value); }
+
+template <int D>
+void check(const Shape<D>& shape, Mobility mobility) {
+  const Material& material = shape.material;
+  require(material.friction >= 0 && material.static_friction >= 0, "friction must not be negative");
+  require(material.restitution >= 0 && material.restitution <= 1, "restitution must be from 0 to 1");
+  require(mobility == Mobility::fixed || shape.geometry->form < Form::triangle, "a plane or a mesh must be fixed");
+  require(mobility != Mobility::free || positive(shape.density), "a density must be positive");
+}
+
+void check(const Drive& drive) {
+  require(drive.lower <= drive.upper, "a joint's lower limit must not be above its upper limit");
+  require(drive.effort >= 0, "the most that a motor gives must not be negative");
+  require(drive.stiffness >= 0 && drive.damping >= 0, "stiffness and damping must not be negative");
+  require(std::isfinite(drive.speed + drive.stiffness + drive.damping + drive.rest),
+          "a joint's figures must be finite");
+}
+
+template <int N>
+Matrix<turns<N>> inertia_from(const Matrix<N>& second_moment) {
+  if constexpr (N == 2) {
+    return trace(second_moment) * Matrix<1>::identity();
+  } else {
+    return trace(second_moment) * Matrix<3>::identity() - second_moment;
+  }
+}
+
+// Finds the mass and inertia, and moves the body's frame to its centre of mass.
+template <int D>
+void weigh(Body<D>& body, NewBody<D>& plan) {
+  Moments<D> total;
+  for (const Shape<D>& shape : plan.shapes) {
+    const Moments<D> part = moments(*shape.geometry, shape.pose);
+    total = {total.volume + shape.density * part.volume, total.first + shape.density * part.first,
+             total.second + shape.density * part.second};
+    body.size = std::min(body.size, shape.geometry->size);
+  }
+  const Vector<D> centre = total.first / total.volume;
+  body.mass = plan.mass.value_or(total.volume);
+  require(positive(body.mass), "a mass must be positive");
+  body.inertia = inertia_from(body.mass * ((1 / total.volume) * total.second - outer(centre, centre)));
+  body.inverse_mass = 1 / body.mass;
+  body.inverse_inertia = inverse(body.inertia);
+  body.pose.position = body.pose * centre;
+  for (Shape<D>& shape : plan.shapes) shape.pose.position -= centre;
+}
+
+template <int D>
+Matrix<D> frame_along(const Vector<D>& axis) {
+  Matrix<D> axes{{axis}};
+  std::ranges::copy(tangents(axis), axes.rows.begin() + 1);
+  return transpose(axes);
+}
+
+template <int D>
+void note_stillness(Scene<D>& scene, const std::vector<int>& bodies, double rate, double dt) {
+  for (const int index : bodies) {
+    Body<D>& body = scene.bodies[index];
+    const double speed = body.speed(body.velocity) + body.size * length(angular(body.velocity));
+    body.calm = std::max(speed, body.travel / dt) < rate * body.size ? body.calm + dt : 0;
+  }
+}
+
+}  // namespace
+
+template <int D>
+World<D>::World(const Vector<D>& gravity) : scene_{.gravity = gravity}, machinery_(std::make_unique<Machinery>()) {}
+
+template <int D>
+World<D>::World(World&&) noexcept = default;
+template <int D>
+World<D>& World<D>::operator=(World&&) noexcept = default;
+template <int D>
+World<D>::~World() = default;
+
+template <int D>
+int World<D>::add(NewBody<D> plan) {
+  require(!plan.shapes.empty(), "a body needs a shape");
+  require(std::isfinite(squared(plan.pose.position) + trace(plan.pose.turn) + squared(plan.velocity)),
+          "a body's position and velocity must be finite");
+  require(plan.mobility != Mobility::fixed || squared(plan.velocity) == 0, "a fixed body cannot move: make it driven");
+  for (const Shape<D>& shape : plan.shapes) check(shape, plan.mobility);
+  Body<D> body{.pose = plan.pose,
+               .velocity = plan.velocity,
+               .mobility = plan.mobility,
+               .layers = plan.layers,
+               .hits = plan.hits};
+  if (body.free()) weigh(body, plan);
+  const int index = static_cast<int>(scene_.bodies.size());
+  for (Shape<D>& shape : plan.shapes) {
+    for (const Vector<D>& vertex : shape.geometry->vertices) body.arm = std::max(body.arm, length(shape.pose * vertex));
+    shape.body = index;
+    scene_.shapes.push_back(std::move(shape));
+  }
+  scene_.bodies.push_back(body);
+  return index;
+}
+
+template <int D>
+int World<D>::add(const NewJoint<D>& plan) {
+  for (const int body : {plan.first, plan.second}) {
+    if (body < no_body || body >= std::ssize(scene_.bodies)) {
+      throw Refusal("the joint names body " + std::to_string(body) + ", which does not exist");
+    }
+  }
+  require(plan.first != plan.second, "a joint needs two different bodies");
+  require(scene_.free(plan.first) || scene_.free(plan.second), "a joint needs at least one body that is free to move");
+  require(positive(length(plan.axis)), "a joint's axis must have a direction");
+  require(std::isfinite(squared(plan.first_anchor) + squared(plan.second_anchor)), "a joint's anchors must be finite");
+  require(plan.kind != JointKind::distance || plan.drive.upper > 0, "the length of a rod or a rope must be positive");
+  check(plan.drive);
+  const Matrix<D> axes = frame_along(unit(plan.axis));
+  const Pose<D> first = scene_.pose_of(plan.first);
+  const Pose<D> second = scene_.pose_of(plan.second);
+  Joint<D> joint{plan.kind,
+                 plan.first,
+                 plan.second,
+                 first.local(Pose<D>{plan.first_anchor, axes}),
+                 second.local(Pose<D>{plan.second_anchor, axes}),
+                 plan.drive,
+                 plan.collide};
+  joint.coordinate = equations(joint, first, second).coordinate;
+  scene_.joints.push_back(joint);
+  if (!plan.collide) machinery_->broad_phase.exclude(scene_, plan.first, plan.second);
+  wake(plan.first);
+  wake(plan.second);
+  return static_cast<int>(scene_.joints.size()) - 1;
+}
+
+template <int D>
+void World<D>::wake(int body) {
+  if (body == no_body) return;
+  scene_.bodies[body].calm = 0;
+  scene_.bodies[body].asleep = false;
+}
+
+template <int D>
+void World<D>::wake_neighbours(int body) {
+  const auto wake_ends = [&](const auto& link) {
+    if (link.first != body && link.second != body) return;
+    wake(link.first);
+    wake(link.second);
+  };
+  std::ranges::for_each(scene_.contacts, wake_ends);
+  std::ranges::for_each(scene_.joints, wake_ends);
+}
+
+template <int D>
+void World<D>::set_drive(int index, const Drive& drive) {
+  Joint<D>& joint = scene_.joints[index];
+  if (drive == joint.drive) return;
+  check(drive);
+  joint.drive = drive;
+  wake(joint.first);
+  wake(joint.second);
+}
+
+template <int D>
+void World<D>::set_gravity(const Vector<D>& gravity) {
+  if (std::exchange(scene_.gravity, gravity) == gravity) return;
+  for (int body = 0; body < std::ssize(scene_.bodies); ++body) wake(body);
+}
+
+template <int D>
+void World<D>::set_pose(int index, const Pose<D>& pose) {
+  Body<D>& body = scene_.bodies[index];
+  if (pose == body.pose) return;
+  if (body.asleep || !body.free()) wake_neighbours(index);
+  wake(index);
+  body.pose = pose;
+  body.travel = infinity;
+}
+
+template <int D>
+void World<D>::set_velocity(int index, const Motion<D>& velocity) {
+  Body<D>& body = scene_.bodies[index];
+  if (velocity == body.velocity) return;
+  require(body.mobility != Mobility::fixed, "a fixed body cannot move: make it driven");
+  body.velocity = velocity;
+  wake(index);
+}
+
+template <int D>
+void World<D>::set_load(int index, const Motion<D>& load) {
+  if (std::exchange(scene_.bodies[index].load, load) != load) wake(index);
+}
+
+template <int D>
+void World<D>::step(double dt) {
+  require(positive(dt), "a step must be positive");
+  for (int index = 0; index < std::ssize(scene_.bodies); ++index) {
+    const Body<D>& one = body(index);
+    const double sum = squared(one.pose.position) + trace(one.pose.turn) + squared(one.velocity) + squared(one.load);
+    if (!std::isfinite(sum + squared(scene_.gravity))) {
+      throw Failure("the position, velocity or force of body " + std::to_string(index) + " is no longer finite");
+    }
+  }
+  with_threads(threads, [&] { advance(dt); });
+}
+
+template <int D>
+void World<D>::advance(double dt) {
+  const Plan plan = plan_step(scene_, machinery_->broad_phase, dt, sleeping);
+  for_each_index(plan.alone.size(), 256, [&](std::size_t i) { fly(scene_.bodies[plan.alone[i]], scene_.gravity, dt); });
+  for_each_index(plan.mechanisms.size(), 2,
+                 [&](std::size_t i) { Mechanism<D>(scene_, plan.mechanisms[i], dt).advance(); });
+  if (!plan.crowd.bodies.empty()) machinery_->crowd.advance(scene_, plan, dt);
+  // Last, since the others read where these began the step.
+  for (Body<D>& body : scene_.bodies) {
+    if (body.mobility == Mobility::driven) fly(body, scene_.gravity, dt);
+  }
+  if (!sleeping) return;
+  note_stillness(scene_, plan.alone, 0, dt);
+  for (const Island& island : plan.mechanisms) note_stillness(scene_, island.bodies, still_in_mechanism, dt);
+  note_stillness(scene_, plan.crowd.bodies, still_in_crowd, dt);
+}
+
+template class World<2>;
+template class World<3>;
+
+}  // namespace lusine::rigid

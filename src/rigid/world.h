@@ -1,0 +1,122 @@
+// A world of rigid bodies in two or three dimensions. Bodies and joints are numbered from 0 in the order added.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "rigid/scene.h"
+
+namespace lusine::rigid {
+
+// The step that the solver's accuracy is stated for, in seconds.
+constexpr double default_step = 1.0 / 120;
+
+template <int D>
+struct NewBody {
+  std::vector<Shape<D>> shapes;
+  Pose<D> pose;          // Of the frame that the shapes are placed in.
+  Motion<D> velocity{};  // Of the centre of mass.
+  Mobility mobility = Mobility::free;
+  std::optional<double> mass;  // Scales the shapes' densities.
+  // Two bodies collide if each is on a layer that the other hits.
+  std::uint32_t layers = 1;
+  std::uint32_t hits = ~0U;
+};
+
+// Anchors and the axis are in the world, as the bodies now stand. Angles and travel count from there.
+template <int D>
+struct NewJoint {
+  JointKind kind = JointKind::distance;
+  int first = no_body;
+  int second = no_body;
+  Vector<D> first_anchor{};
+  Vector<D> second_anchor{};
+  Vector<D> axis = Vector<D>::axis(0);
+  Drive drive;
+  bool collide = false;
+};
+
+// Two bodies that touched in the last step, or that have just ceased to.
+template <int D>
+struct Touch {
+  int first = 0;  // The lower number.
+  int second = 0;
+  Vector<D> point{};
+  Vector<D> normal{};  // Towards the second.
+  Vector<D> force{};   // On the second, the mean over the step.
+  bool began = false;
+  bool ended = false;
+};
+
+template <int D>
+struct Hit {
+  int body = 0;
+  double distance = 0;
+  Vector<D> point{};
+  Vector<D> normal{};
+};
+
+template <int D>
+class World {
+ public:
+  explicit World(const Vector<D>& gravity);
+  World(World&&) noexcept;
+  World& operator=(World&&) noexcept;
+  ~World();
+
+  bool sleeping = true;  // Whether bodies at rest may sleep.
+  int threads = 0;       // Zero for all. Results are the same bits with any number.
+
+  // Each throws Refusal, and changes nothing, if what it is given makes no sense.
+  int add(NewBody<D> body);
+  int add(const NewJoint<D>& joint);
+  void set_drive(int joint, const Drive& drive);
+
+  // Each wakes what it changes.
+  void set_gravity(const Vector<D>& gravity);
+  void set_pose(int body, const Pose<D>& pose);
+  void set_velocity(int body, const Motion<D>& velocity);
+  void set_load(int body, const Motion<D>& load);
+
+  // Throws Failure if a body's state is not finite.
+  void step(double dt = default_step);
+
+  const Scene<D>& scene() const { return scene_; }
+  const Body<D>& body(int index) const { return scene_.bodies[index]; }
+  const Joint<D>& joint(int index) const { return scene_.joints[index]; }
+
+  // In order of their bodies. `before` is the previous step's answer, which tells what began and what ended.
+  std::vector<Touch<D>> touches(std::span<const Touch<D>> before = {}) const;
+
+  // The first body on these layers that the segment enters.
+  std::optional<Hit<D>> cast(const Vector<D>& from, const Vector<D>& to, std::uint32_t layers = ~0U) const;
+
+  // Kinetic, gravitational from the origin, and in the joints' springs.
+  double energy() const;
+  // Linear, and angular about the origin.
+  Motion<D> momentum() const;
+
+  // All that steps change. A world with the same bodies and joints goes on from it to the same bits.
+  std::vector<std::byte> save() const;
+  void restore(std::span<const std::byte> saved);
+
+ private:
+  struct Machinery;
+
+  void wake(int body);
+  void wake_neighbours(int body);
+  void advance(double dt);
+
+  Scene<D> scene_;
+  std::unique_ptr<Machinery> machinery_;
+};
+
+template <int D>
+Shape<D> shape_of(Geometry<D> geometry, const Material& material = {}, const Pose<D>& pose = {}) {
+  return {std::make_shared<const Geometry<D>>(std::move(geometry)), pose, material};
+}
+
+}  // namespace lusine::rigid

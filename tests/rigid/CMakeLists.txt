@@ -1,0 +1,1 @@
+lusine_test(rigid lusine_rigid)
