@@ -10,6 +10,8 @@ namespace {
 constexpr int substeps_with_joints = 8;
 constexpr int substeps_without = 4;
 constexpr double most_substeps = 512;
+constexpr double spring_phase = 0.04;  // Radians of a spring's swing in a substep. Its period errs by the square / 12.
+constexpr double most_for_springs = 32;
 constexpr int most_impacts = 32;  // In a substep. Later ones are inelastic.
 constexpr int most_corrections = 8;
 
@@ -95,6 +97,17 @@ int Mechanism<D>::substeps_needed() const {
     add(link.second, joint.on_second.position);
   }
   double rate = 0;
+  for (const Gauge& gauge : gauges_) {
+    if (gauge.role != Role::spring) continue;
+    const Row<D>& row = solver_.rows[gauge.row];
+    const auto give = [&](int member, const Motion<D>& push) {
+      return member < free_ ? dot(push, solver_.inertias[member].velocity(push)) : 0;
+    };
+    const double frequency =
+        std::sqrt(gauge.drive->stiffness * (give(row.first, row.on_first) + give(row.second, row.on_second)));
+    // One too fast for whole steps to show need only be stable, which it is.
+    if (frequency * dt_ < 3) rate = std::max(rate, std::min(frequency / spring_phase, most_for_springs / dt_));
+  }
   for (int i = 0; i < std::ssize(members_); ++i) {
     rate = std::max({rate, std::sqrt(stiffness[i]), length(angular(solver_.velocities[i])) / most_turn});
   }

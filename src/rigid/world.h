@@ -114,6 +114,15 @@ class World {
   std::unique_ptr<Machinery> machinery_;
 };
 
+// Whether a joint's coordinate is an angle.
+constexpr bool is_angular(JointKind kind) { return kind == JointKind::revolute || kind == JointKind::ball; }
+
+template <int D>
+double spring_energy(const Joint<D>& joint) {
+  const double stretch = joint.coordinate - joint.drive.rest;
+  return joint.drive.stiffness * stretch * stretch / 2;
+}
+
 template <int D>
 Shape<D> shape_of(Geometry<D> geometry, const Material& material = {}, const Pose<D>& pose = {}) {
   return {std::make_shared<const Geometry<D>>(std::move(geometry)), pose, material};

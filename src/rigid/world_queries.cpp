@@ -121,10 +121,7 @@ double World<D>::energy() const {
     sum += one.mass * (squared(linear(one.velocity)) / 2 - dot(scene_.gravity, one.pose.position));
     sum += dot(own_momentum(one), angular(one.velocity)) / 2;
   }
-  for (const Joint<D>& one : scene_.joints) {
-    const double stretch = one.coordinate - one.drive.rest;
-    sum += one.drive.stiffness * stretch * stretch / 2;
-  }
+  for (const Joint<D>& one : scene_.joints) sum += spring_energy(one);
   return sum;
 }
 
