@@ -1,5 +1,7 @@
 #include "rigid/crowd.h"
 
+#include <utility>
+
 #include <bit>
 
 #include "rigid/contact.h"
@@ -15,7 +17,7 @@ constexpr int most_substeps = 16;
 constexpr double falling_share = 0.02;
 
 constexpr int colour_count = 64;
-constexpr double push_rate = 2;  // Sizes a second.
+constexpr double push_rate = 1.5;  // Sizes a second.
 
 // A driven body is packed as if its inertia were 10²⁴ kg m², so that it needs no case of its own.
 constexpr double driven_root = 1e-12;

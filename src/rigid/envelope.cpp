@@ -1,6 +1,7 @@
 #include "rigid/envelope.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -32,9 +33,14 @@ std::vector<int> cuthill_mckee(const Neighbours& neighbours) {
   return order;
 }
 
-double inner(const double* left, const double* right, int from, int to) {
-  double sum = 0;
-  for (int i = from; i < to; ++i) sum += left[i] * right[i];
+// In four sums, so that no addition waits for the last.
+[[gnu::always_inline]] inline double inner(const double* left, const double* right, int from, int to) {
+  std::array<double, 4> sums{};
+  for (; from + 4 <= to; from += 4) {
+    for (int i = 0; i < 4; ++i) sums[i] += left[from + i] * right[from + i];
+  }
+  double sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+  for (; from < to; ++from) sum += left[from] * right[from];
   return sum;
 }
 

@@ -1,5 +1,7 @@
 #include "rigid/impulses.h"
 
+#include <utility>
+
 namespace lusine::rigid {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "rigid/islands.h"
 
+#include <utility>
+
 #include <numeric>
 
 #include "rigid/contact.h"

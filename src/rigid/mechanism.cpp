@@ -1,5 +1,7 @@
 #include "rigid/mechanism.h"
 
+#include <utility>
+
 #include <bit>
 
 #include "rigid/contact.h"
@@ -14,6 +16,7 @@ constexpr double spring_phase = 0.04;  // Radians of a spring's swing in a subst
 constexpr double most_for_springs = 32;
 constexpr int most_impacts = 32;  // In a substep. Later ones are inelastic.
 constexpr int most_corrections = 8;
+constexpr double unsound_error = 1e5;  // Tolerances. A solve that ends farther off had rows that contradict.
 
 // Shares of a size, or radians: the error that a substep takes out of a joint, and the most overlap that a step undoes.
 constexpr double joint_slop_share = 1e-6;
@@ -65,11 +68,13 @@ int Mechanism<D>::member(int body, const Island& island) {
 // The error in a speed that a solve may leave: far below what the step changes, and above the rounding of positions.
 template <int D>
 double Mechanism<D>::tolerance() const {
+  // Friction converges only linearly, and the more slowly the more contacts share it.
+  const double share = contacts_.empty() ? 1e-10 : contacts_.size() <= 8 ? 1e-8 : 1e-6;
   double scale = 0;
   for (int i = 0; i < std::ssize(members_); ++i) {
     const double size = i < free_ ? body(i).size : 0;
     const double speed = body(i).speed(solver_.velocities[i]) + dt_ * length(scene_->gravity) + size;
-    scale = std::max(scale, (contacts_.empty() ? 1e-10 : 1e-8) * speed + 4e-16 * length(poses_[i].position) / nominal_);
+    scale = std::max(scale, share * speed + 4e-16 * length(poses_[i].position) / nominal_);
   }
   return scale;
 }
@@ -229,7 +234,7 @@ void Mechanism<D>::first_half(double time) {
     if (moved <= 100 * accuracy || moved > last) correction = most_corrections - 1;
     last = moved;
   }
-  remember(time, error <= 1e5 * accuracy);
+  remember(time, error <= unsound_error * accuracy);
   pushed_.clear();
   for (const Gauge& gauge : gauges_) {
     const double impulse = solver_.rows[gauge.row].impulse;
@@ -275,7 +280,7 @@ void Mechanism<D>::second_half(double time) {
   }
   const double accuracy = tolerance();
   guess(time);
-  remember(time, solver_.solve(accuracy) <= 1e5 * accuracy);
+  remember(time, solver_.solve(accuracy) <= unsound_error * accuracy);
 }
 
 template <int D>

@@ -1,6 +1,8 @@
 // Making, changing and stepping a world.
 #include "rigid/world.h"
 
+#include <utility>
+
 #include <string>
 
 #include "base/errors.h"

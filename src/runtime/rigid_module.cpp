@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <iterator>
+#include <utility>
 #include <variant>
 
 #include "base/errors.h"

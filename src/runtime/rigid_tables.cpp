@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+#include <utility>
+
 #include "base/errors.h"
 #include "rigid/facets.h"
 
@@ -158,7 +161,8 @@ void RigidTables<D>::write_joints(NativeCall& call, const rigid::World<D>& world
   std::vector<double> anchors;
   for (const Joint& joint : std::span(scene.joints).subspan(first)) {
     flatten(anchors, scene.pose_of(joint.first) * joint.on_first.position);
-    flatten(anchors, scene.pose_of(joint.second) * joint.on_second.position);
+    const rigid::Pose<D> second = scene.pose_of(joint.second);
+    flatten(anchors, is_angular(joint.kind) ? second.position : second * joint.on_second.position);
   }
   call.write("world.anchors", "value", anchors, 2 * first);
 }
@@ -172,8 +176,12 @@ void RigidTables<D>::add_joint(NativeCall& call, const rigid::World<D>& world) {
   call.write(joints, "first", std::array{1.0 * joint.first}, index);
   call.write(joints, "second", std::array{1.0 * joint.second}, index);
   write_joints(call, world, index);
-  if (joint.kind != rigid::JointKind::distance) return;
-  const std::string_view lines = joint.drive.stiffness + joint.drive.damping > 0 ? "world.coils" : "world.cords";
+  // A body that turns about a point outside itself is drawn on an arm.
+  const bool on_arm = is_angular(joint.kind) && world.scene().free(joint.second) &&
+                      length(joint.on_second.position) > world.body(joint.second).arm + world.body(joint.second).size;
+  if (joint.kind != rigid::JointKind::distance && !on_arm) return;
+  const bool coiled = !on_arm && joint.drive.stiffness + joint.drive.damping > 0;
+  const std::string_view lines = coiled ? "world.coils" : "world.cords";
   const int line = call.rows(lines);
   call.set_rows(lines, line + 1);
   call.write(lines, "value", std::array{2.0 * index, 2.0 * index + 1}, line);

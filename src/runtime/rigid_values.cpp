@@ -89,7 +89,7 @@ Orientation<3> orientation_of(const rigid::Matrix<3>& m, const Orientation<3>& n
       {m[0][2] + m[2][0], m[1][2] + m[2][1], 1 + 2 * m[2][2] - sum, m[1][0] - m[0][1]},
       {m[2][1] - m[1][2], m[0][2] - m[2][0], m[1][0] - m[0][1], 1 + sum},
   }};
-  const Orientation<3> found = unit(std::ranges::max(rows, {}, rigid::squared<4>));
+  const Orientation<3> found = unit(std::ranges::max(rows, {}, [](const Orientation<3>& row) { return squared(row); }));
   return dot(found, near) < 0 ? -found : found;
 }
 
