@@ -93,8 +93,8 @@ LUSINE_INLINE Vector<3> cross(const Vector<3>& a, const Vector<3>& b) {
 }
 
 // Unit vectors that make a right-handed frame when they follow the unit vector `normal`.
-inline std::array<Vector<2>, 1> tangents(const Vector<2>& normal) { return {Vector<2>{-normal[1], normal[0]}}; }
-inline std::array<Vector<3>, 2> tangents(const Vector<3>& normal) {
+LUSINE_INLINE std::array<Vector<2>, 1> tangents(const Vector<2>& normal) { return {Vector<2>{-normal[1], normal[0]}}; }
+LUSINE_INLINE std::array<Vector<3>, 2> tangents(const Vector<3>& normal) {
   const Vector<3> first = unit(cross(normal, Vector<3>::axis(std::abs(normal[0]) < 0.6 ? 0 : 1)));
   return {first, cross(normal, first)};
 }
@@ -191,11 +191,11 @@ LUSINE_INLINE double determinant(const Matrix<1>& matrix) { return matrix[0][0];
 LUSINE_INLINE double determinant(const Matrix<2>& matrix) { return cross(matrix[0], matrix[1])[0]; }
 LUSINE_INLINE double determinant(const Matrix<3>& matrix) { return dot(matrix[0], cross(matrix[1], matrix[2])); }
 
-inline Matrix<1> inverse(const Matrix<1>& matrix) { return {{Vector<1>{1 / matrix[0][0]}}}; }
-inline Matrix<2> inverse(const Matrix<2>& m) {
+LUSINE_INLINE Matrix<1> inverse(const Matrix<1>& matrix) { return {{Vector<1>{1 / matrix[0][0]}}}; }
+LUSINE_INLINE Matrix<2> inverse(const Matrix<2>& m) {
   return (1 / determinant(m)) * Matrix<2>{{Vector<2>{m[1][1], -m[0][1]}, Vector<2>{-m[1][0], m[0][0]}}};
 }
-inline Matrix<3> inverse(const Matrix<3>& m) {
+LUSINE_INLINE Matrix<3> inverse(const Matrix<3>& m) {
   return (1 / determinant(m)) * transpose(Matrix<3>{{cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])}});
 }
 
@@ -205,12 +205,12 @@ LUSINE_INLINE Matrix<3> skew(const Vector<3>& v) {
 }
 
 // The rotation about `angle` by its length.
-inline Matrix<2> rotation(const Vector<1>& angle) {
+LUSINE_INLINE Matrix<2> rotation(const Vector<1>& angle) {
   const double cosine = std::cos(angle[0]);
   const double sine = std::sin(angle[0]);
   return {{Vector<2>{cosine, -sine}, Vector<2>{sine, cosine}}};
 }
-inline Matrix<3> rotation(const Vector<3>& angle) {
+LUSINE_INLINE Matrix<3> rotation(const Vector<3>& angle) {
   const double size = length(angle);
   if (size == 0) return Matrix<3>::identity();
   const Vector<3> part = (std::sin(size / 2) / size) * angle;

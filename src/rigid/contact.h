@@ -17,7 +17,7 @@ template <int D>
 void aim(Contact<D>& contact, const Scene<D>& scene, double dt);
 
 template <int D>
-inline Vector<D> normal_at(const Contact<D>& contact, const Pose<D>& first, const Pose<D>& second) {
+LUSINE_INLINE Vector<D> normal_at(const Contact<D>& contact, const Pose<D>& first, const Pose<D>& second) {
   if (contact.carrier == Carrier::line) {
     return unit(second * contact.points[0].on_second - first * contact.points[0].on_first);
   }
@@ -37,8 +37,8 @@ struct Spot {
 };
 
 template <int D>
-inline Spot<D> spot_at(const Contact<D>& contact, int point, const Vector<D>& normal, const Pose<D>& first,
-                       const Pose<D>& second) {
+LUSINE_INLINE Spot<D> spot_at(const Contact<D>& contact, int point, const Vector<D>& normal, const Pose<D>& first,
+                              const Pose<D>& second) {
   const Vector<D> on_first = first * contact.points[point].on_first + contact.first_radius * normal;
   const Vector<D> on_second = second * contact.points[point].on_second - contact.second_radius * normal;
   return {on_first, on_second, dot(on_second - on_first, normal)};

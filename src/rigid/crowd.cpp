@@ -16,6 +16,7 @@ constexpr int most_substeps = 16;
 // that the smallest body takes to fall by its own size.
 constexpr double falling_share = 0.02;
 
+constexpr int most_bounce_rounds = 16;
 constexpr int colour_count = 64;
 constexpr double push_rate = 1.5;  // Sizes a second.
 
@@ -88,16 +89,12 @@ void Crowd<D>::advance(Scene<D>& scene, const Plan& plan, double dt) {
   enlist(island);
   colour(plan);
   for_each_lane(island, [&](Batch<D>& batch, int lane, Contact<D>& contact) { fill(batch, lane, contact); });
+  bounce_all(island);
   for (int substep = 0; substep < substeps; ++substep) {
     half_substep(Pass::first_half, substep == 0);
     half_substep(Pass::second_half, false);
   }
   for_each_lane(island, [&](Batch<D>& batch, int lane, Contact<D>& contact) { drain(batch, lane, contact); });
-  if (std::ranges::any_of(scene.shapes, [](const Shape<D>& shape) { return shape.material.restitution > 0; })) {
-    for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      rebound(batches_[lanes_[i] / batch_width], lanes_[i] % batch_width, scene.contacts[island.contacts[i]]);
-    }
-  }
   if (mechanism_) {
     for (int i = 0; i < std::ssize(jointed_.bodies); ++i) {
       const int slot = slots_[jointed_.bodies[i]];
@@ -297,7 +294,7 @@ void Crowd<D>::fill(Batch<D>& batch, int lane, Contact<D>& contact) const {
 
 template <int D>
 void Crowd<D>::sweep(Pass pass) {
-  const Sweep<D> job{pass, static_cast<float>(time_), free_, velocities_.data(), displacements_.data()};
+  const Sweep<D> job{pass, static_cast<float>(time_), free_, velocities_.data(), displacements_.data(), bounced_};
   for (int colour = 0; colour <= colour_count; ++colour) {
     const auto batches = std::span(batches_).subspan(colours_[colour], colours_[colour + 1] - colours_[colour]);
     if (batches.empty()) continue;
@@ -357,48 +354,93 @@ void Crowd<D>::drain(const Batch<D>& batch, int lane, Contact<D>& contact) const
   if constexpr (D == 3) contact.twist = rate * batch.twists[0].impulse[lane];
 }
 
-// Contacts that were struck in this step, and so far only stopped, part at their restitution times the speed at which
-// they were closing. The push acts at the middle of the points, weighted by those speeds.
 template <int D>
-void Crowd<D>::rebound(const Batch<D>& batch, int lane, Contact<D>& contact) {
-  if (batch.totals[0][lane] <= 0 || !contact.bounces) return;
-  const double resting = 2 * dt_ * length(scene_->gravity);
+void Crowd<D>::bounce_all(const Island& island) {
+  bounced_ = false;
+  if (std::ranges::none_of(scene_->shapes, [](const Shape<D>& shape) { return shape.material.restitution > 0; }))
+    return;
+  std::vector<std::size_t> lively;
+  for (std::size_t i = 0; i < lanes_.size(); ++i) {
+    if (scene_->contacts[island.contacts[i]].bounces) lively.push_back(i);
+  }
+  // The round in which each body was last struck. Only its contacts need another look.
+  std::vector<int> struck(members_.size(), -1);
+  for (int round = 0; round < most_bounce_rounds; ++round) {
+    for (const std::size_t i : lively) {
+      Batch<D>& batch = batches_[lanes_[i] / batch_width];
+      const int lane = lanes_[i] % batch_width;
+      if (std::max(struck[batch.first[lane]], struck[batch.second[lane]]) < round - 1) continue;
+      if (!bounce(batch, lane, scene_->contacts[island.contacts[i]])) continue;
+      bounced_ = true;
+      for (const int slot : {batch.first[lane], batch.second[lane]}) struck[slot] = slot < free_ ? round : -1;
+    }
+    if (std::ranges::max(struck) < round) return;
+  }
+}
+
+// Two bodies that will strike in this step take the blow now, and are set back so that from the moment of impact their
+// paths are the true ones. The sweeps, which cannot bounce, then find them parting. Returns whether they strike.
+template <int D>
+bool Crowd<D>::bounce(Batch<D>& batch, int lane, const Contact<D>& contact) {
   const int first = batch.first[lane];
   const int second = batch.second[lane];
-  const Vector<D> normal = get(batch.directions[0], lane);
-  const auto at_start = [&](int slot, int body) {
-    return slot + 1 < std::ssize(members_) ? widened(pack(slot, scene_->bodies[body].velocity)) : Motion<D>{};
+  const auto row_of = [&](int direction, const typename Batch<D>::Axis& axis) {
+    const Vector<D> along = get(batch.directions[direction], lane);
+    return Row<D>{first, second, -join<D>(along, get(axis.first, lane)), join<D>(along, get(axis.second, lane))};
   };
-  const Motion<D> first_start = at_start(first, contact.first);
-  const Motion<D> second_start = at_start(second, contact.second);
-  Motion<D> on_first{};
-  Motion<D> on_second{};
-  double weights = 0;
+  const auto rate = [&](const Row<D>& row, const std::vector<Packed<D>>& motions) {
+    return dot(row.on_first, widened(motions[first])) + dot(row.on_second, widened(motions[second]));
+  };
+  const Vector<D> normal = get(batch.directions[0], lane);
+  const double pulled = static_cast<int>(first < free_) - static_cast<int>(second < free_);
+  const double fall = std::max(0.0, pulled * dot(normal, scene_->gravity));
+  const double resting = dt_ * length(scene_->gravity) + touch_share * contact.size / dt_;
+
+  // The sweeps look one substep past the step's end, so this must too.
+  std::array<double, most_points<D>> times{};
+  times.fill(infinity);
   for (int i = 0; i < contact.count; ++i) {
-    const Motion<D> one = join<D>(normal, get(batch.points[i].axis.first, lane));
-    const Motion<D> two = join<D>(normal, get(batch.points[i].axis.second, lane));
-    const double closing = dot(one, first_start) - dot(two, second_start);
-    if (closing <= resting || batch.points[i].gap[lane] > std::max(near_share * contact.size, closing * time_))
-      continue;
-    on_first += closing * one;
-    on_second += closing * two;
-    weights += closing;
+    const Row<D> row = row_of(0, batch.points[i].axis);
+    const double gap = std::max(0.0, batch.points[i].first_gap[lane] + rate(row, displacements_));
+    const double closing = -rate(row, earlier_);
+    const double arriving = std::sqrt(closing * closing + 2 * fall * gap);
+    if (closing > 0 && arriving > resting) times[i] = 2 * gap / (closing + arriving);
   }
-  if (weights == 0) return;
-  on_first = on_first / weights;
-  on_second = on_second / weights;
-  const Motion<D> first_answer = join<D>(batch.first_give[lane] * normal, angular(on_first));
-  const Motion<D> second_answer = join<D>(batch.second_give[lane] * normal, angular(on_second));
-  const double wanted = contact.material.restitution * (dot(on_first, first_start) - dot(on_second, second_start));
-  const double parting = dot(on_second, widened(velocities_[second])) - dot(on_first, widened(velocities_[first]));
-  const double needed = (wanted - parting) / (dot(on_first, first_answer) + dot(on_second, second_answer));
-  // Poisson's law bounds it, so that a body which was turned away by another gains nothing here.
-  const double impulse = std::min(needed, contact.material.restitution * batch.totals[0][lane]);
-  if (impulse <= 0) return;
-  if (first < free_) add_scaled(velocities_[first], -1, narrowed<D>(impulse * first_answer));
-  if (second < free_) add_scaled(velocities_[second], 1, narrowed<D>(impulse * second_answer));
-  contact.force += (impulse / dt_) * normal;
-  for (auto& point : contact.points) point.pressure = 0;
+  const double earliest = std::ranges::min(times);
+  if (earliest > dt_ + time_) return false;
+  const double time = std::min(earliest, dt_);
+  Row<D> blow{};
+  const auto together = [&](double when) { return when <= earliest + time_ / 16; };
+  const double share = 1.0 / static_cast<double>(std::ranges::count_if(times, together));
+  for (int i = 0; i < contact.count; ++i) {
+    if (!together(times[i])) continue;
+    blow.on_first += share * row_of(0, batch.points[i].axis).on_first;
+    blow.on_second += share * row_of(0, batch.points[i].axis).on_second;
+  }
+
+  const auto answer = [&](const Motion<D>& push, float give) { return join<D>(give * linear(push), angular(push)); };
+  const auto apply = [&](int direction, const Row<D>& row, double impulse) {
+    const auto kick = [&](int slot, const Motion<D>& push, float give) {
+      if (slot >= free_) return;
+      const Packed<D> change = narrowed<D>(impulse * answer(push, give));
+      add_scaled(earlier_[slot], 1, change);
+      add_scaled(velocities_[slot], 1, change);
+      add_scaled(displacements_[slot], static_cast<float>(-time), change);
+    };
+    kick(first, row.on_first, batch.first_give[lane]);
+    kick(second, row.on_second, batch.second_give[lane]);
+    batch.totals[direction][lane] += static_cast<float>(impulse);
+  };
+  const double give = dot(blow.on_first, answer(blow.on_first, batch.first_give[lane])) +
+                      dot(blow.on_second, answer(blow.on_second, batch.second_give[lane]));
+  const double impulse = (1 + contact.material.restitution) * (fall * time - rate(blow, earlier_)) / give;
+  apply(0, blow, impulse);
+  Vector<D - 1> grip{};
+  for (int i = 0; i < D - 1; ++i)
+    grip[i] = -batch.slides[i].mass[lane] * rate(row_of(i + 1, batch.slides[i]), earlier_);
+  grip = std::min(length(grip), contact.material.friction * impulse) * unit(grip);
+  for (int i = 0; i < D - 1; ++i) apply(i + 1, row_of(i + 1, batch.slides[i]), grip[i]);
+  return true;
 }
 
 // Coasts at the step's mean velocity, which brings in the gyroscopic terms, and ends with the momentum that was found.

@@ -35,7 +35,8 @@ class Crowd {
   void half_substep(Pass pass, bool first);
   void solve_joints(Pass pass);
   void drain(const Batch<D>& batch, int lane, Contact<D>& contact) const;
-  void rebound(const Batch<D>& batch, int lane, Contact<D>& contact);
+  void bounce_all(const Island& island);
+  bool bounce(Batch<D>& batch, int lane, const Contact<D>& contact);
   void land(int slot);
 
   Packed<D> pack(int slot, const Motion<D>& motion) const;
@@ -45,6 +46,7 @@ class Crowd {
   double dt_ = 0;
   double time_ = 0;  // Of a substep.
   int free_ = 0;
+  bool bounced_ = false;
   std::vector<int> slots_;       // By body.
   std::vector<Member> members_;  // By slot, the free ones first. The last stands for all that are fixed.
   std::vector<Packed<D>> velocities_;

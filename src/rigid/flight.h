@@ -20,7 +20,7 @@ Moving<D> coast(const Body<D>& body, const Moving<D>& from, double time);
 
 // What gravity and its load do to a body that is turned so.
 template <int D>
-inline Motion<D> acceleration(const Body<D>& body, const Matrix<D>& turn, const Vector<D>& gravity) {
+LUSINE_INLINE Motion<D> acceleration(const Body<D>& body, const Matrix<D>& turn, const Vector<D>& gravity) {
   if (!body.free()) return {};
   const auto& axes = on_spins(turn);
   return join<D>(gravity + body.inverse_mass * linear(body.load),

@@ -11,8 +11,9 @@
 namespace lusine::rigid {
 namespace {
 
-// The most contacts that a mechanism has: any island, and one that sweeps solve badly because it has joints, bounces or
-// holds very different masses. All mechanisms together have at most `mechanism_budget`; the first bodies come first.
+// The most contacts that a mechanism has: any island, and one that sweeps solve badly because it has joints, bounces,
+// is a single column or holds very different masses. All mechanisms together have at most `mechanism_budget`; the first
+// bodies come first.
 constexpr int plain_contacts = 48;
 constexpr int delicate_contacts = 192;
 constexpr int mechanism_budget = 256;
@@ -45,7 +46,7 @@ struct Tally {
   double reach = 0;
 
   bool small() const {
-    const bool delicate = joints > 0 || bounces || heaviest > delicate_mass_ratio * lightest;
+    const bool delicate = joints > 0 || bounces || contacts <= bodies + 2 || heaviest > delicate_mass_ratio * lightest;
     return contacts <= (delicate ? delicate_contacts : plain_contacts);
   }
 };

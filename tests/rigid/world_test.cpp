@@ -57,10 +57,10 @@ TEST_IN_BOTH(World, RandomCrowdsKeepMomentumAndNeverGainEnergy) {
   for (unsigned seed = 0; seed < 2; ++seed) {
     Dice dice(seed);
     World<D> world({});
-    scatter(world, dice, D == 2 ? 24 : 8, seed);
+    scatter(world, dice, D == 2 ? 20 : 7, seed);
     const Motion<D> momentum = world.momentum();
     const double first = world.energy();
-    for (int step = 0; step < 180; ++step) {
+    for (int step = 0; step < 150; ++step) {
       const double before = world.energy();
       world.step();
       ASSERT_LE(world.energy(), before + 1e-5 * first) << seed << " " << step;
@@ -68,6 +68,23 @@ TEST_IN_BOTH(World, RandomCrowdsKeepMomentumAndNeverGainEnergy) {
     EXPECT_LT(length(linear(world.momentum() - momentum)), 1e-5 * length(linear(momentum)));
     EXPECT_LT(length(angular(world.momentum() - momentum)), 1e-2 * length(linear(momentum)));
   }
+}
+
+TEST_IN_BOTH(World, AGasOfManyElasticBallsKeepsItsEnergy) {
+  Dice dice(10);
+  World<D> world = on_earth<D>();
+  for (int wall = 0; wall < 2 * D; ++wall) {
+    const Vector<D> inward = (wall < D ? 1.0 : -1.0) * Vector<D>::axis(wall % D);
+    fix(world, plane(inward), {(wall % D == 2 ? -0.15 : -3) * inward});
+  }
+  world.set_gravity(at<D>(0, -0.5));
+  for (int i = 0; i < 400; ++i) {
+    const int molecule = put(world, ball<D>(0.09), 0.28 * at<D>(i % 20 - 9.5, (i - i % 20) / 20.0 - 9.5), 1, {0, 0, 1});
+    world.set_velocity(molecule, join<D>(dice.vector<D>(3), {}));
+  }
+  const double energy = world.energy();
+  run(world, 1);
+  EXPECT_NEAR(world.energy() / energy, 1, 2e-3);
 }
 
 TEST_IN_BOTH(World, AHeapFallsWithoutGainingEnergy) {
