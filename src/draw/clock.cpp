@@ -7,13 +7,16 @@
 namespace lusine::draw {
 namespace {
 
+// The quantity with just this name, or else the first field that has it.
 const ir::Quantity* find_time(const runtime::Simulation& simulation, const std::string& name, bool setting) {
+  const ir::Quantity* found = nullptr;
   for (const ir::Quantity& quantity : simulation.interface().quantities) {
     const bool named = quantity.name == name || quantity.name.ends_with("." + name);
     const bool timed = quantity.format.unit.dimension == units::base_dimension(units::time);
-    if (named && timed && quantity.setting == setting && quantity.format.shape.empty()) return &quantity;
+    if (!named || !timed || quantity.setting != setting || !quantity.format.shape.empty()) continue;
+    if (found == nullptr || quantity.name == name) found = &quantity;
   }
-  return nullptr;
+  return found;
 }
 
 }  // namespace
