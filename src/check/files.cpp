@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "io/files.h"
+#include "syntax/lexer.h"
 #include "syntax/parser.h"
 
 namespace lusine::check {
@@ -14,7 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t largest_source = 4 * io::megabyte;
 constexpr std::string_view library_folder = "library/";
 
 File& add_file(Context& context, const Source& source, bool library) {
@@ -95,7 +95,7 @@ void load_import(Context& context, File& from, const Node& node) {
   const Descent descent(context, node.place);
   Source source;
   try {
-    source = read_beside(from, node.text, largest_source);
+    source = read_beside(from, node.text, syntax::most_source_bytes);
   } catch (const Refusal& refusal) {
     fail(context, node.place, refusal.what(),
          node.text.starts_with("lusine") ? "the library, `lusine.*`, needs no import" : "");

@@ -10,13 +10,12 @@
 #include "io/files.h"
 #include "io/text.h"
 #include "ir/passes.h"
+#include "syntax/lexer.h"
 
 namespace lusine::runtime {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t source_size_limit = 16 * io::megabyte;
 
 std::optional<std::string> likely_source(const fs::path& path) {
   std::vector<std::string> known = built_in_programs("examples");
@@ -42,7 +41,7 @@ std::vector<std::string> built_in_programs(std::string_view folder) {
 
 check::Source load_source(const std::string& path) {
   std::error_code error;
-  if (fs::exists(path, error) || error) return {.path = path, .text = io::read_file(path, source_size_limit)};
+  if (fs::exists(path, error) || error) return {.path = path, .text = io::read_file(path, syntax::most_source_bytes)};
   const std::string built_in = fs::path(path).lexically_normal().string();
   if (const auto text = base::embedded(built_in))
     return {.path = built_in, .text = std::string(*text), .embedded = true};

@@ -165,7 +165,7 @@ class Lexer {
   bool is_readable() {
     const std::string save = "save the file as UTF-8";
     if (text_.size() > most_source_bytes) {
-      report(0, 0, fmt::format("the file is larger than {} MB", most_source_bytes >> 20),
+      report(0, 0, fmt::format("the file is larger than {} MB", most_source_bytes / 1'000'000),
              "keep data in a CSV file, and read it with `input table`");
       return false;
     }
