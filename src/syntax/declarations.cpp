@@ -76,7 +76,7 @@ bool Parser::at_declaration() const { return modifier_at(next_) || typed_name_at
 
 bool Parser::at_top_level_only() const {
   if (at("struct") || at("enum") || at("namespace") || at("import")) return true;
-  if (modifier_at(next_)) return at("host") || at("input") || at("output") || at("private");
+  if (modifier_at(next_)) return at("host") || at("output") || at("private");
   const int name = after_type(next_);
   return name > next_ && function_at(name);
 }
