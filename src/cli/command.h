@@ -46,5 +46,6 @@ Command export_command();
 Command verify_command();
 Command examples_command();
 Command new_command();
+Command chain_command();
 
 }  // namespace lusine::cli

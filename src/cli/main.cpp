@@ -25,8 +25,8 @@ int main(int argument_count, char** arguments) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const std::vector<Command> commands = {
-        run_command(),    check_command(),    view_command(), export_command(),
-        verify_command(), examples_command(), new_command(),
+        run_command(),    check_command(), view_command(),     export_command(),
+        verify_command(), chain_command(), examples_command(), new_command(),
     };
     const int status = dispatch(commands, argument_count, arguments);
     if (std::fflush(stdout) != 0) return complain("cannot write to standard output", failed);
