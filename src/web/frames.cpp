@@ -139,9 +139,10 @@ std::string FrameWriter::write(runtime::Simulation& simulation, const Status& st
     column.sent = std::move(values);
     ++block_count;
   }
-  for (auto& [ring, sent] : rings_) {
+  for (Sampled& sampled : rings_) {
+    const ir::Ring& ring = sampled.ring;
     const std::int64_t taken = simulation.steps() / ring.every + 1;
-    for (sent = std::max(sent, taken - ring.capacity); sent < taken;) {
+    for (std::int64_t sent = std::max(sampled.sent, taken - ring.capacity); sent < taken;) {
       const std::int64_t first = sent % ring.capacity;
       const std::int64_t count = std::min(taken - sent, ring.capacity - first);
       for (const auto& [name, field] : ring.fields) {
@@ -150,6 +151,7 @@ std::string FrameWriter::write(runtime::Simulation& simulation, const Status& st
       }
       sent += count;
     }
+    sampled.sent = taken;
   }
 
   const std::vector<double> variables = engine.variables();

@@ -32,8 +32,10 @@ export class Axis {
       const margin = this.log ? 0.5 : size / 10 || 1;
       [this.low, this.high] = [this.low - margin, this.high + margin];
     }
+    // A value that passes a tick by less than a pixel does not call for another.
+    const slack = (this.high - this.low) / 1000;
     if (this.log) [this.low, this.high] = [Math.floor(this.low), Math.ceil(this.high)];
-    else if (rounded) [this.low, this.high] = nice(this.low, this.high, 5);
+    else if (rounded) [this.low, this.high] = nice(this.low + slack, this.high - slack, 5);
   }
 
   /** Gives the pixels of the range's ends. */
