@@ -114,11 +114,12 @@ FrameWriter::FrameWriter(const ir::Program& program, bool compact) {
     for (const auto& [name, property] : widget.properties) {
       const auto* column = std::get_if<ir::ColumnProperty>(&property);
       if (column == nullptr) continue;
-      const ir::Extent& extent = program.interface.collections[column->collection].extent;
-      const bool image = widget.kind == "field" && column->field.format.kind == ir::Kind::real;
+      const ir::Collection& collection = program.interface.collections[column->collection];
+      const ir::Extent& extent = collection.extent;
+      const bool image = widget.kind == "field" && collection.rank > 0 && column->field.format.kind == ir::Kind::real;
       const bool coarse = compact && image && ir::rows(extent) > most_coarse_cells / 10;
       for (const ir::ColumnId id : column->field.columns) {
-        columns_.try_emplace(id, Shown{extent, coarse}).first->second.coarse &= coarse;
+        columns_.try_emplace(id, Shown{extent, collection.count, coarse}).first->second.coarse &= coarse;
       }
     }
   }
@@ -130,10 +131,15 @@ bool FrameWriter::coarse() const {
 
 std::string FrameWriter::write(runtime::Simulation& simulation, const Status& status) {
   ir::Engine& engine = simulation.engine();
+  const std::vector<double> variables = engine.variables();
   Bytes blocks;
   std::size_t block_count = 0;
   for (auto& [id, column] : columns_) {
-    std::vector<double> values = read_rows(engine, id, 0, ir::rows(column.extent));
+    std::int64_t rows = ir::rows(column.extent);
+    if (column.count != ir::VariableId::none) {
+      rows = std::clamp<std::int64_t>(std::llround(variables[ir::at(column.count)]), 0, rows);
+    }
+    std::vector<double> values = read_rows(engine, id, 0, rows);
     if (same_bits(values, column.sent)) continue;
     column.coarse ? put_coarse(blocks, id, column.extent, values) : put_rows(blocks, id, 0, values);
     column.sent = std::move(values);
@@ -154,7 +160,6 @@ std::string FrameWriter::write(runtime::Simulation& simulation, const Status& st
     sampled.sent = taken;
   }
 
-  const std::vector<double> variables = engine.variables();
   Bytes frame;
   frame.put(static_cast<double>(simulation.steps()));
   frame.words(status.state, status.message.size());

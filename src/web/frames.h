@@ -38,6 +38,7 @@ class FrameWriter {
  private:
   struct Shown {
     ir::Extent extent{};
+    ir::VariableId count = ir::VariableId::none;
     bool coarse = false;
     std::vector<double> sent;
   };

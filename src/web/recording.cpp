@@ -104,7 +104,8 @@ std::optional<Recording> record(runtime::Simulation& simulation, const Recording
       recording.ending = {State::stopped, "The recording ends here."};
     }
     const std::string frame = writer.write(simulation, recording.ending);
-    largest = std::max(largest, frame.size());
+    // Only the first frame holds what never changes, such as meshes.
+    if (!frames.empty()) largest = std::max(largest, frame.size());
     frames += frame;
   }
   recording.steps = simulation.steps();

@@ -56,6 +56,16 @@ TEST(Recording, SpreadsTheFramesThatFitOverTheWholeRun) {
   EXPECT_EQ(recording.stride, 10);  // A frame of 200 by 200 bytes, and room for twelve.
 }
 
+TEST(Recording, IsNotCutShortByLargeColumnsThatNeverChangeOrByEmptyRows) {
+  constexpr const char* text = R"(
+    struct dot { float<m> position; };
+    table<dot> still(rows = 10000);
+    table<dot> spare(capacity = 1000000);
+    void main() {}
+  )";
+  EXPECT_EQ(recorded(text, {.steps = 50, .bytes = 100'000}).value().steps, 50);
+}
+
 TEST(Export, WithoutRoomForAFrameNeedsWebGpuOrIsRefused) {
   Subject subject = subject_of(large_plate);
   EXPECT_TRUE(holds(export_page(subject, {.steps = 1, .bytes = 1000}).summary, "needs WebGPU"));

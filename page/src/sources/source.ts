@@ -14,7 +14,7 @@ export interface Frame {
   readonly state: (typeof states)[number];
   readonly message: string;
   readonly variables: Float64Array;
-  /** Rings, and the columns last wanted. Apart from rings, a column that changes is a new array. */
+  /** Rings, and the columns last wanted. */
   readonly columns: ReadonlyMap<number, Numbers>;
   /** Present if the columns are in the GPU's memory. */
   readonly storage?: (column: number) => ColumnStorage;
