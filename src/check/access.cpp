@@ -16,7 +16,7 @@ namespace {
 
 // The same part of every row.
 Value project(Context& context, const Column& column, const std::function<Value(const Value&)>& part) {
-  Column result{column.shape, part(column.element)};
+  Column result{.shape = column.shape, .element = part(column.element), .sweep = column.sweep};
   if (scalars(result.element).empty() || (!column.compute && is_constant(result.element))) return result.element;
   if (column.compute) {
     result.compute = [&context, column, part](const Shared<Row>& row) { return part(at(context, column, row)); };
@@ -87,14 +87,18 @@ Value item_at(Context& context, const Value& base, const Argument& given) {
   });
 }
 
+// A row names its place in any column with the same rows. What can be an index is one, wherever it was read from.
+bool names_its_row(const Value& value) {
+  if (!value.row) return false;
+  const Scalar* first = (as(Form::vector, value) != nullptr ? value.aggregate()->items[0] : value).scalar();
+  if (first == nullptr) return true;
+  return !is_integer(*first) && first->kind != Kind::enumeration && (value.row->relative || value.row->source->whole);
+}
+
 Value row_of(Context& context, const Value& base, const Arguments& indices, Place place) {
   const Column& column = *base.column();
   const Value& first = indices[0].value;
-  // A row names its place in any column with the same rows. An int is an index, even if it was read from a row.
-  const bool is_index = first.scalar() != nullptr
-                            ? is_integer(*first.scalar())
-                            : as(Form::vector, first) != nullptr && has_type(first.aggregate()->items[0], integer(0));
-  if (indices.size() == 1 && first.row && !is_index) return at(context, column, first.row);
+  if (indices.size() == 1 && names_its_row(first)) return at(context, column, first.row);
   std::vector<Value> values;
   for (const Argument& index : indices) values.push_back(index.value);
   return for_each_row(context, values, [&context, base, indices, place](const std::vector<Value>& row) {

@@ -22,6 +22,9 @@ namespace {
 Value own_copy(Context& context, const Value& value, const std::string& name) {
   const Column* column = value.column();
   if (column != nullptr && !column->whole && !context.activity.kernel) return copied(context, *column, name);
+  if (const Aggregate* parts = as(Form::tuple, value); parts != nullptr && holds_column(value)) {
+    return map_items(*parts, [&](const Value& part, std::size_t) { return own_copy(context, part, name); });
+  }
   return settled(context, value, name);
 }
 
@@ -81,6 +84,12 @@ Value initial_value(Context& context, const Node& node, Scope& scope, const std:
   const Value value = value_of(context, *initialiser, scope);
   if (value.nothing() && initialiser->kind == Syntax::call)
     fail(context, initialiser->place, "this call gives no value");
+  const bool is_named_collection =
+      value.column() != nullptr && value.column()->whole && initialiser->kind != Syntax::call;
+  if (is_named_collection && !node.modifiers.is_ref && !scope.file->library) {
+    fail(context, initialiser->place, fmt::format("`{}` would be this very collection, not a copy of it", node.text),
+         "name it with `ref`; or declare another `like` it, and assign this to that");
+  }
   const Descent descent(context, initialiser->place);
   return convert(context, value, type, initialiser->place, fmt::format("`{}`", node.text));
 }

@@ -19,6 +19,8 @@ namespace {
 
 Value element_of(const Value& value) { return value.column() != nullptr ? value.column()->element : value; }
 
+bool is_bare_zero(const Value& value) { return value.scalar() != nullptr && value.scalar()->any_dimension; }
+
 // The one type that all the values convert to.
 Value shared_type(const Call& call, const std::vector<Value>& values) {
   Value type = values[0];
@@ -31,8 +33,7 @@ Value shared_type(const Call& call, const std::vector<Value>& values) {
            suggest_conversion(value, type));
     }
     // Bare zeros go on fitting anything until something else comes.
-    const auto is_bare = [](const Value& part) { return part.scalar() != nullptr && part.scalar()->any_dimension; };
-    if (!is_bare(type) || !is_bare(value)) type = *wider;
+    if (!is_bare_zero(type) || !is_bare_zero(value)) type = *wider;
   }
   return zero_of(type);
 }
@@ -45,7 +46,11 @@ Value make_vector(const Call& call) {
   }
   const Value type = vector(std::vector(items.size(), shared_type(call, items)));
   limit_size(call.context, type, call.place);
-  return convert(call.context, vector(std::move(items)), type, call.place, "the vector");
+  const bool all_bare = std::ranges::all_of(items, is_bare_zero);
+  return map_scalars(convert(call.context, vector(std::move(items)), type, call.place, "the vector"), [&](Scalar part) {
+    part.any_dimension = all_bare;
+    return part;
+  });
 }
 
 Value make_matrix(const Call& call) {

@@ -17,14 +17,29 @@ namespace {
 
 using ir::Op;
 
-double neutral(const Context& context, Op combine, Kind kind) {
+double neutral(Op combine, Kind kind) {
   if (combine == Op::add || combine == Op::bit_or) return 0;
   if (combine == Op::bit_and) return 1;
   const bool least = combine == Op::maximum;
   if (kind == Kind::unsigned_integer) return least ? 0 : std::numeric_limits<std::uint32_t>::max();
   if (kind == Kind::integer) return least ? std::numeric_limits<int>::min() : std::numeric_limits<int>::max();
-  const bool single = context.program.precision == ir::Precision::single;
-  return (least ? -1 : 1) * (single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max());
+  return (least ? -1 : 1) * std::numeric_limits<double>::infinity();
+}
+
+void refuse_parity(const Context& context, const Column& column) {
+  if (!column.sweep.parity) return;
+  fail(context, context.emitter.place, "`parity` picks the cells of a loop, and cannot be used as a column",
+       "write `for (c : parity(…))`");
+}
+
+// A difference of the result could not know which spacing to use.
+void refuse_other_spacing(const Context& context, const Shape& a, const Shape& b) {
+  for (int axis = 0; axis < std::min(a.rank, b.rank) && a.same_rows(b); ++axis) {
+    if (a.spacing[axis].constant == b.spacing[axis].constant) continue;
+    fail(context, context.emitter.place,
+         "these lattices have different spacings, so their cells are not at the same places",
+         "to pair the cells regardless, loop over one and index the other");
+  }
 }
 
 bool is_all_columns_of(const Value& target, const Shape& shape) {
@@ -84,6 +99,11 @@ Value computed(Context& context, const Shared<Shape>& shape, std::function<Value
 Value for_each_row(Context& context, const std::vector<Value>& operands, const RowFunction& function) {
   const auto column = std::ranges::find_if(operands, [](const Value& value) { return value.column() != nullptr; });
   if (column == operands.end()) return function(operands);
+  for (const Value& operand : operands) {
+    if (operand.column() == nullptr) continue;
+    refuse_parity(context, *operand.column());
+    refuse_other_spacing(context, *column->column()->shape, *operand.column()->shape);
+  }
   return computed(context, column->column()->shape, [&context, operands, function](const Shared<Row>& row) {
     std::vector<Value> values;
     values.reserve(operands.size());
@@ -119,12 +139,21 @@ void assign_columns(Context& context, const Value& target, const Value& source, 
          "write the loop's own row, or move this out of the loop");
   }
   const Column& first = first_column(target);
+  refuse_parity(context, first);
+  if (holds_column(source)) refuse_parity(context, first_column(source));
   if (!is_all_columns_of(target, *first.shape)) {
     assign_apart(context, *target.aggregate(), source, target_place, source_place);
     return;
   }
   const auto body = [&](const Shared<Row>& row) {
-    const Value value = read(context, at(context, source, row));
+    Value value;
+    ir::Block reading = context.emitter.block([&] { value = read(context, at(context, source, row)); });
+    ir::walk(reading, [&](const ir::Instruction& instruction) {
+      if (instruction.op != Op::write) return;
+      fail(context, source_place, "the right side of a column's assignment cannot also write rows",
+           "write this as a loop", {{instruction.place, "it writes one here"}});
+    });
+    context.emitter.splice(std::move(reading));
     const Value here = at(context, target, row);
     const std::string subject = fmt::format("each row of `{}`", source_text(context, target_place));
     write(context, here, convert(context, value, zero_of(here), source_place, subject), target_place);
@@ -135,7 +164,7 @@ void assign_columns(Context& context, const Value& target, const Value& source, 
 Value reduce(Context& context, const Column& column, Op combine) {
   Emitter& emitter = context.emitter;
   const Value totals = map_scalars(column.element, [&](const Scalar& scalar) {
-    const double initial = neutral(context, combine, scalar.kind);
+    const double initial = neutral(combine, scalar.kind);
     return with_storage(scalar, {.local = emitter.local(type_of(scalar.kind), initial, emitter.depth())});
   });
   const std::vector<Scalar> locals = scalars(totals);

@@ -109,6 +109,69 @@ void check_measure(Context& context, const ir::Block& main, const ir::Block& mea
   });
 }
 
+std::vector<Location> stale_results(const Context& context, const ir::Block& measure,
+                                    std::initializer_list<const ir::Block*> others) {
+  std::set<Location> settled;
+  follow_results(context, measure, {}, settled);
+  for (const ir::Block* other : others) {
+    for (const auto& [location, place] : changes(context, *other)) settled.insert(location);
+  }
+  std::vector<Location> stale;
+  for (const auto& [location, place] : changes(context, measure)) {
+    const auto* column = std::get_if<ir::ColumnId>(&location);
+    const bool from_file = column != nullptr && !context.program.columns[ir::at(*column)].initial.empty();
+    if (!settled.contains(location) && !from_file) stale.push_back(location);
+  }
+  return stale;
+}
+
+void reset(Context& context, const std::vector<Location>& locations) {
+  Emitter& emitter = context.emitter;
+  for (const Location& location : locations) {
+    if (const auto* id = std::get_if<ir::VariableId>(&location)) {
+      const ir::Variable& variable = context.program.variables[ir::at(*id)];
+      emitter.add({.op = Op::store,
+                   .type = variable.type,
+                   .operands = {emitter.constant(variable.type, variable.initial)},
+                   .variable = *id});
+      continue;
+    }
+    const auto id = std::get<ir::ColumnId>(location);
+    const ir::Column& column = context.program.columns[ir::at(id)];
+    ir::Instruction fill{.op = Op::parallel, .extent = column.extent};
+    fill.blocks.push_back(emitter.block([&] {
+      emitter.add({.op = Op::write, .type = column.type, .operands = {emitter.constant(column.type, 0)}, .column = id});
+    }));
+    if (ir::rows(column.extent) > 0) emitter.add(std::move(fill));
+  }
+}
+
+void fold_structural(Context& context, ir::Block& block) {
+  std::map<ir::ValueId, double> known;
+  const auto value_of = [&](const ir::Instruction& instruction) -> std::optional<double> {
+    if (instruction.op == Op::constant) return instruction.constant;
+    if (const auto setting = context.settings.find(instruction.variable); setting != context.settings.end()) {
+      if (!context.program.interface.quantities[setting->second].structural) return std::nullopt;
+      return context.program.variables[ir::at(instruction.variable)].initial;
+    }
+    if (!ir::is_pure(instruction.op)) return std::nullopt;
+    std::vector<double> operands;
+    for (const ir::ValueId operand : instruction.operands) {
+      if (!known.contains(operand)) return std::nullopt;
+      operands.push_back(known[operand]);
+    }
+    return ir::fold(instruction.op, instruction.type, context.emitter.definition(instruction.operands.back()).type,
+                    operands);
+  };
+  ir::walk(block, [&](ir::Instruction& instruction) {
+    const auto value = value_of(instruction);
+    if (!value) return;
+    known[instruction.result] = *value;
+    instruction = {
+        .type = instruction.type, .result = instruction.result, .constant = *value, .place = instruction.place};
+  });
+}
+
 void watch_state(Context& context, ir::Block& block) {
   std::map<ir::ColumnId, ir::ColumnId> originals;
   for (const auto& [original, twin] : context.twins) originals[twin] = original;

@@ -19,6 +19,17 @@ std::optional<std::pair<Place, Location>> first_use(const Context& context, cons
 // Looking must never change a run: reports each way in which `measure` could.
 void check_measure(Context& context, const ir::Block& main, const ir::Block& measure);
 
+// What only `measure` writes, but not on every path. Left alone, it would show what an earlier look put there.
+std::vector<Location> stale_results(const Context& context, const ir::Block& measure,
+                                    std::initializer_list<const ir::Block*> others);
+
+// Emits code that gives each its initial value.
+void reset(Context& context, const std::vector<Location>& locations);
+
+// Folds, in double precision, all that follows from structural settings, so that it agrees with the sizes made from
+// them.
+void fold_structural(Context& context, ir::Block& block);
+
 // Makes every store to state stop the run if its value is not finite.
 void watch_state(Context& context, ir::Block& block);
 

@@ -72,8 +72,10 @@ Value declare_variable(Context& context, const Node& node, Scope& scope, const s
   const syntax::Modifiers& modifiers = node.modifiers;
   if (modifiers.is_output)
     fail(context, node.place, fmt::format("`{}` lists widgets, which the program itself cannot use", node.text));
-  if (modifiers.is_ref) fail(context, node.place, "`ref` is for parameters and locals");
   Value value = initial_value(context, node, scope, name);
+  if (modifiers.is_ref && (value.column() == nullptr || !value.column()->whole)) {
+    fail(context, node.place, "at the top level, `ref` can only name a collection");
+  }
   value.row = nullptr;
   if (modifiers.is_host) return new_settings(context, node, value, name);
   if (modifiers.is_const) require_constant(context, node, value);

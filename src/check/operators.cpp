@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "check/columns.h"
 #include "check/conversions.h"
@@ -99,6 +100,19 @@ struct Operation {
     return scalar.unit != nullptr && scalar.unit->offset == 0 ? scalar.unit : nullptr;
   }
 
+  // Rounding can put a - b * floor(a / b) just outside the range from 0 to b, which a periodic wrap relies on.
+  Scalar remainder(const Scalar& a, const Scalar& b) const {
+    const auto less = [&](const Scalar& x, const Scalar& y) { return compare(context, Op::less, x, y); };
+    const auto size = [&](const Scalar& x) { return apply(context, Op::absolute, x, {x}); };
+    const Scalar zero = with_constant(a, 0);
+    const bool exact = a.constant && b.constant && *b.constant != 0;
+    const Scalar rough =
+        exact ? with_constant(a, std::fmod(*a.constant, *b.constant)) : apply(context, Op::modulo, a, b);
+    const Scalar short_of = select(context, less(b, zero), less(zero, rough), less(rough, zero));
+    const Scalar raised = select(context, short_of, apply(context, Op::add, rough, b), rough);
+    return select(context, compare(context, Op::less_equal, size(b), size(raised)), zero, raised);
+  }
+
   Scalar arithmetic(const Scalar& a, const Scalar& b) const {
     if (row.op == Op::add && a.kind == Kind::text && b.kind == Kind::text) {
       const std::string joined =
@@ -115,6 +129,7 @@ struct Operation {
       require(context, compare(context, Op::not_equal, y, with_constant(y, 0)), "the integer {} is divided by zero",
               {x});
     }
+    if (row.op == Op::modulo && x.kind == Kind::real) return remainder(x, y);
     Scalar type = x;
     if (row.op == Op::subtract) type.unit = linear_unit(x);
     return apply(context, row.op, type, {x, y});
@@ -192,15 +207,16 @@ struct Side {
   Value value;
 };
 
+Value type_of_choice(const Context& context, const Value& a, const Value& b, Place place) {
+  if (auto type = common_type(a, b)) return *type;
+  fail(context, place, fmt::format("the two sides of this choice are {} and {}", describe(a), describe(b)),
+       suggest_conversion(b, a));
+}
+
 Value choose_between(Context& context, const Scalar& condition, Side a, Side b, Place place) {
   Emitter& emitter = context.emitter;
-  const auto type = common_type(a.value, b.value);
-  if (!type) {
-    fail(context, place,
-         fmt::format("the two sides of this choice are {} and {}", describe(a.value), describe(b.value)),
-         suggest_conversion(b.value, a.value));
-  }
-  const auto finish = [&](Side& side) { return convert(context, side.value, *type, place, "each side"); };
+  const Value type = type_of_choice(context, a.value, b.value, place);
+  const auto finish = [&](Side& side) { return convert(context, side.value, type, place, "each side"); };
   if (condition.constant) {
     Side& taken = *condition.constant != 0 ? a : b;
     emitter.splice(std::move(taken.code));
@@ -216,11 +232,26 @@ Value choose_between(Context& context, const Scalar& condition, Side a, Side b, 
     result.row = nullptr;
     return result;
   }
-  const Value result = new_zero_locals(context, *type, emitter.depth());
+  const Value result = new_zero_locals(context, type, emitter.depth());
   emitter.extend(a.code, [&] { write(context, result, finish(a), place); });
   emitter.extend(b.code, [&] { write(context, result, finish(b), place); });
   emitter.branch(emit(context, condition), std::move(a.code), std::move(b.code));
   return read(context, result);
+}
+
+// Runs only the side that is chosen, into a new column.
+Value choose_column(Context& context, const Scalar& condition, Side a, Side b, Place place) {
+  if (context.activity.kernel) fail(context, place, "inside a loop over rows, choose between columns with `if`");
+  const auto row_type = [](const Value& side) {
+    return side.column() != nullptr ? zero_of(side.column()->element) : side;
+  };
+  const Shared<Shape>& shape = (a.value.column() != nullptr ? a : b).value.column()->shape;
+  const Value type = type_of_choice(context, row_type(a.value), row_type(b.value), place);
+  Value result = Column{shape, new_columns(context, type, shape->extent, "choice")};
+  context.emitter.extend(a.code, [&] { assign_columns(context, result, a.value, place, place); });
+  context.emitter.extend(b.code, [&] { assign_columns(context, result, b.value, place, place); });
+  context.emitter.branch(emit(context, condition), std::move(a.code), std::move(b.code));
+  return result;
 }
 
 Value choose_by_row(Context& context, const Value& condition, const Value& a, const Value& b, Place place) {
@@ -299,8 +330,7 @@ Value choose(Context& context, const Value& condition, const std::function<Value
   }
   if (!by_row) return choose_between(context, test, std::move(*first), std::move(*second), place);
   if (!is_harmless(first->code) || !is_harmless(second->code)) {
-    fail(context, place, "a choice between columns cannot also index, reduce or change anything",
-         "use `if` and `else`");
+    return choose_column(context, test, std::move(*first), std::move(*second), place);
   }
   context.emitter.splice(std::move(first->code));
   context.emitter.splice(std::move(second->code));

@@ -41,6 +41,11 @@ ir::Block stage(Context& context, const std::function<void()>& fill) {
   return block;
 }
 
+struct Measured {
+  Changes changed;
+  std::vector<Location> stale;
+};
+
 // Something that is read out during the run, and the flag that says whether it is due.
 struct Reading {
   std::optional<Scalar> due;
@@ -56,7 +61,7 @@ Scalar is_due(Context& context, std::int32_t every) {
 }
 
 // Emits the readings, after `measure` if one that is due needs its results.
-void take_readings(Context& context, const File& file, std::vector<Reading> readings, const Changes& measured) {
+void take_readings(Context& context, const File& file, std::vector<Reading> readings, const Measured& measured) {
   Emitter& emitter = context.emitter;
   const auto when = [&](const Scalar& condition, ir::Block code) {
     if (condition.constant) {
@@ -67,10 +72,14 @@ void take_readings(Context& context, const File& file, std::vector<Reading> read
   };
   Scalar needed = boolean(false);
   for (const Reading& reading : readings) {
-    if (first_use(context, reading.code, measured))
+    if (first_use(context, reading.code, measured.changed))
       needed = apply(context, Op::bit_or, needed, reading.due.value_or(boolean(true)));
   }
-  if (needed.constant != 0) when(needed, stage(context, [&] { call_entry(context, file, "measure"); }));
+  const auto measure = [&] {
+    reset(context, measured.stale);
+    call_entry(context, file, "measure");
+  };
+  if (needed.constant != 0) when(needed, stage(context, measure));
   for (Reading& reading : readings) when(reading.due.value_or(boolean(true)), std::move(reading.code));
 }
 
@@ -122,7 +131,12 @@ void build_stages(Context& context, File& file) {
   if (!context.diagnostics.empty()) return;
 
   check_measure(context, program.step, program.measure);
-  const Changes measured = changes(context, program.measure);
+  const Measured measured{changes(context, program.measure),
+                          stale_results(context, program.measure, {&context.initialisers, &start, &program.step})};
+  program.measure = emitter.block([&] {
+    reset(context, measured.stale);
+    emitter.splice(std::move(program.measure));
+  });
   program.calls_stop =
       changes(context, program.step).contains(program.stop) || changes(context, start).contains(program.stop);
   watch_state(context, start);
@@ -142,6 +156,7 @@ void build_stages(Context& context, File& file) {
   drop_unused(program.start);
   watch_state(context, program.start);
   std::ranges::move(start, std::back_inserter(program.start));
+  for (ir::Block* block : {&program.start, &program.step, &program.measure}) fold_structural(context, *block);
   keep_shared_columns(context, {&program.start, &program.step, &program.measure});
 }
 

@@ -74,6 +74,8 @@ void unify_check(Context& context, Aggregate& check, const std::function<Place(c
   const Scalar& model = *item(item("measured").scalar()->any_dimension ? "expected" : "measured").scalar();
   const Scalar type = real(0, model.dimension);
   for (const char* name : {"measured", "expected", "tolerance"}) {
+    // Single precision would round a large int.
+    if (is_integer(*item(name).scalar()) && type.dimension.pure() && !item(name).scalar()->constant) continue;
     item(name) = convert(context, item(name), type, place_of(name), fmt::format("like `measured`, `{}`", name));
   }
 }

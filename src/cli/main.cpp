@@ -29,7 +29,8 @@ int main(int argument_count, char** arguments) {
         verify_command(), chain_command(), examples_command(), new_command(),
     };
     const int status = dispatch(commands, argument_count, arguments);
-    if (std::fflush(stdout) != 0) return complain("cannot write to standard output", failed);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      return complain("cannot write to standard output", failed);
     return status;
   } catch (const lusine::Refusal& refusal) {
     return complain(refusal.what(), refused);
