@@ -2,7 +2,8 @@
 
 Each line `// run: ARGUMENTS` is one run; with none, the program is run once as it is. A run must end with status 0 and
 have at least one check, unless a line `// refused: WORDS` or `// fails: WORDS` follows, which expects status 2 or 3 and
-those words in the message. A run on the GPU is skipped where there is no adapter.
+those words in the message. A line `// same:` after a run expects every value to be that of the run before it, to the
+last bit. A run on the GPU is skipped where there is no adapter.
 """
 
 import json
@@ -21,19 +22,23 @@ class Run:
     arguments: list[str]
     status: int = 0
     words: str = ""
+    same: bool = False
+    values: object = None
 
 
 def runs_of(source: str) -> list[Run]:
     runs: list[Run] = []
-    for kind, rest in re.findall(r"^// (run|refused|fails):[ \t]*(.*)$", source, re.MULTILINE):
+    for kind, rest in re.findall(r"^// (run|refused|fails|same):[ \t]*(.*)$", source, re.MULTILINE):
         if kind == "run" or not runs:
             runs.append(Run(shlex.split(rest) if kind == "run" else []))
-        if kind != "run":
+        if kind == "same":
+            runs[-1].same = True
+        elif kind != "run":
             runs[-1].status, runs[-1].words = STATUSES[kind], rest.strip()
     return runs or [Run([])]
 
 
-def shortfall(lusine: str, program: str, run: Run) -> str:
+def shortfall(lusine: str, program: str, run: Run, earlier: object) -> str:
     command = [lusine, "run", program, "--json", *run.arguments]
     done = subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
     if "gpu" in run.arguments and done.returncode == 3 and "install" in done.stderr.lower():
@@ -47,15 +52,18 @@ def shortfall(lusine: str, program: str, run: Run) -> str:
         return f"the message lacks {run.words!r}\n{done.stderr}"
     if run.status == 0 and not json.loads(done.stdout)["checks"]:
         return "the program checks nothing"
-    return ""
+    run.values = json.loads(done.stdout)["values"] if run.status == 0 else None
+    return "its values differ from those of the run before" if run.same and run.values != earlier else ""
 
 
 def main(lusine: str, program: str) -> int:
     failures = 0
+    earlier: object = None
     for run in runs_of(Path(program).read_text(encoding="utf-8")):
-        if cause := shortfall(lusine, program, run):
+        if cause := shortfall(lusine, program, run, earlier):
             print(f"{program} {shlex.join(run.arguments)}: {cause}")
             failures += 1
+        earlier = run.values
     return 1 if failures else 0
 
 
