@@ -6,6 +6,8 @@
 #include "check/globals.h"
 #include "check/scalars.h"
 #include "io/files.h"
+#include "io/mesh.h"
+#include "io/mesh_table.h"
 #include "io/table.h"
 
 namespace lusine::check {
@@ -73,7 +75,8 @@ InputTable read_input(Context& context, const Node& node, const Value& row, cons
   std::vector<io::WantedColumn> wanted;
   list_wanted(context, row, "", wanted);
   const Source source = open_input(context, node, file, from, name);
-  io::Table table = io::read_table(source.path, source.text, wanted);
+  io::Table table = io::names_mesh(source.path) ? io::read_mesh_table(source.path, source.text, wanted)
+                                                : io::read_table(source.path, source.text, wanted);
 
   InputTable input{table.rows};
   const std::vector<Scalar> types = scalars(row);

@@ -11,6 +11,8 @@
 #include <string>
 
 #include "base/errors.h"
+#include "io/gmsh.h"
+#include "io/lines.h"
 #include "io/text.h"
 
 namespace lusine::io {
@@ -20,78 +22,13 @@ using Point = std::array<double, 3>;
 
 constexpr std::size_t most_corners = 1000;
 
-// The words of each line that has any, less its comment.
-class Lines {
- public:
-  Lines(std::string_view name, std::string_view bytes) : name_(name) {
-    try {
-      text_ = decode_text(bytes);
-    } catch (const Refusal& refusal) {
-      throw Refusal(fmt::format("{}: {}", name, refusal.what()));
-    }
-  }
-
-  bool next() {
-    words_.clear();
-    for (bool goes_on = false; (words_.empty() || goes_on) && at_ < text_.size();) {
-      const std::size_t end = std::min(text_.find('\n', at_), text_.size());
-      std::string_view line = std::string_view(text_).substr(at_, end - at_);
-      at_ = end + 1;
-      ++number_;
-      line = trim(line.substr(0, line.find('#')));
-      goes_on = line.ends_with('\\');
-      split(line.substr(0, line.size() - (goes_on ? 1 : 0)));
-    }
-    return !words_.empty();
-  }
-
-  const std::vector<std::string_view>& words() const { return words_; }
-  std::string keyword() const { return lower_case(words_[0]); }
-
-  [[noreturn]] void refuse(const std::string& cause) const {
-    throw Refusal(fmt::format("{}:{}: {}", name_, number_, cause));
-  }
-
-  // The three numbers after the keyword. Any more are a weight or a colour.
-  Point point() const {
-    if (words_.size() < 4) refuse("a vertex needs three coordinates");
-    return {number(words_[1]), number(words_[2]), number(words_[3])};
-  }
-
- private:
-  void split(std::string_view line) {
-    for (line = trim(line); !line.empty(); line = trim(line)) {
-      std::size_t size = 1;
-      while (size < line.size() && leading_space(line.substr(size)) == 0) ++size;
-      words_.push_back(line.substr(0, size));
-      line.remove_prefix(size);
-    }
-  }
-
-  // Some exporters follow the system's locale and write a decimal comma. None groups thousands.
-  double number(std::string_view word) const {
-    std::string digits(word.substr(word.starts_with('+') ? 1 : 0));
-    std::ranges::replace(digits, ',', '.');
-    double value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc() || end != digits.data() + digits.size() || !std::isfinite(value)) {
-      refuse(fmt::format("{} is not a finite number", excerpt(word)));
-    }
-    return value;
-  }
-
-  std::string_view name_;
-  std::string text_;
-  std::size_t at_ = 0;
-  int number_ = 0;
-  std::vector<std::string_view> words_;
-};
-
 // Twice the triangle's area, along its normal.
 Point area_of(const Point& a, const Point& b, const Point& c) {
   const auto along = [&](int i, int j) { return (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i]); };
   return {along(1, 2), along(2, 0), along(0, 1)};
 }
+
+}  // namespace
 
 // Cuts off ears, since a fan would cover the notch of a face that is not convex.
 void add_face(Mesh& mesh, std::vector<int> loop) {
@@ -123,6 +60,8 @@ void add_face(Mesh& mesh, std::vector<int> loop) {
   }
 }
 
+namespace {
+
 // "7", "7/2", "7//3" or "-1", which counts back from the latest vertex.
 int corner_of(const Lines& lines, std::string_view word, std::size_t points) {
   const std::string_view digits = word.substr(0, word.find('/'));
@@ -142,7 +81,7 @@ Mesh read_obj(Lines lines) {
   Mesh mesh;
   while (lines.next()) {
     const std::string keyword = lines.keyword();
-    if (keyword == "v") mesh.points.push_back(lines.point());
+    if (keyword == "v") mesh.points.push_back(lines.point(1));
     if (keyword == "surf") lines.refuse("curved surfaces are not read: export the model as polygons");
     if (keyword != "f") continue;
     if (lines.words().size() < 4) lines.refuse("a face needs at least three corners");
@@ -176,7 +115,7 @@ Mesh read_text_stl(Lines lines) {
   while (lines.next()) {
     const std::string keyword = lines.keyword();
     ended = keyword == "endsolid";
-    if (keyword == "vertex") corners.push_back(lines.point());
+    if (keyword == "vertex") corners.push_back(lines.point(1));
     if (keyword != "endfacet") continue;
     if (corners.size() != finished + 3) {
       lines.refuse(fmt::format("a facet needs three vertices, and this has {}", corners.size() - finished));
@@ -220,12 +159,17 @@ Mesh read_stl(std::string_view name, std::string_view bytes) {
 
 }  // namespace
 
-Mesh read_mesh(std::string_view name, std::string_view bytes) {
+bool names_mesh(std::string_view name) {
   const std::string lower = lower_case(name);
-  if (!lower.ends_with(".obj") && !lower.ends_with(".stl")) {
-    throw Refusal(fmt::format("{}: a mesh's name must end in .obj or .stl", name));
-  }
-  Mesh mesh = lower.ends_with(".obj") ? read_obj(Lines(name, bytes)) : read_stl(name, bytes);
+  return lower.ends_with(".obj") || lower.ends_with(".stl") || lower.ends_with(".msh");
+}
+
+Mesh read_mesh(std::string_view name, std::string_view bytes) {
+  if (!names_mesh(name)) throw Refusal(fmt::format("{}: a mesh's name must end in .obj, .stl or .msh", name));
+  const std::string lower = lower_case(name);
+  Mesh mesh = lower.ends_with(".obj")   ? read_obj(Lines(name, bytes))
+              : lower.ends_with(".stl") ? read_stl(name, bytes)
+                                        : read_gmsh(name, bytes);
   if (mesh.points.empty()) throw Refusal(fmt::format("{}: it has no vertices", name));
   return mesh;
 }

@@ -66,7 +66,7 @@ TEST(Mesh, NamesThePlaceAndCauseOfADefect) {
   EXPECT_TRUE(mentions(mesh_refusal("a.obj", "v 0 nan 0\n"), {"a.obj:1", "nan"}));
   EXPECT_TRUE(mentions(mesh_refusal("a.obj", "\nv 0 0\n"), {"a.obj:2", "three coordinates"}));
   EXPECT_TRUE(mentions(mesh_refusal("a.obj", ""), {"no vertices"}));
-  EXPECT_TRUE(mentions(mesh_refusal("a.ply", "ply"), {".obj or .stl"}));
+  EXPECT_TRUE(mentions(mesh_refusal("a.ply", "ply"), {".obj, .stl or .msh"}));
   EXPECT_TRUE(mentions(mesh_refusal("a.stl", "solid\nfacet\nvertex 0 0 0\n"), {"a.stl:3", "cut short"}));
   EXPECT_TRUE(mentions(mesh_refusal("a.stl", binary_stl(std::vector<float>(18)).substr(0, 150)), {"2 triangles"}));
 }
