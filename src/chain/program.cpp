@@ -23,6 +23,9 @@ constexpr std::size_t most_modal = 256;
 // A run of more steps, or of more swings, would take days.
 constexpr double most_steps = 1e13;
 
+// Masses times the integrator's steps in one of the program's, which Ctrl-C has to wait for.
+constexpr double most_work = 1e7;
+
 // A page with no duration stops here, in the chain's shortest periods.
 constexpr double endless = 1e9;
 
@@ -88,8 +91,13 @@ Timing timing_of(const Experiment& experiment, const Scales& scales, Purpose pur
     timing.interval /= 2;
   }
   if (purpose == Purpose::table) timing.interval = experiment.interval.value_or(round_down(scales.period / 30));
-  const double shortest = std::min(timing.dt, timing.interval);
-  if (experiment.duration && timing.duration > most_steps * shortest) {
+  const double step = experiment.adaptive() ? scales.period / 200 : timing.dt;
+  if (purpose != Purpose::table) {
+    const double steps = std::clamp(most_work / static_cast<double>(experiment.chain.count), 1.0, 1e6);
+    while (timing.interval > steps * step) timing.interval /= 2;
+  }
+  const double shortest = std::min(step, timing.interval);
+  if ((experiment.duration || purpose != Purpose::page) && timing.duration > most_steps * shortest) {
     throw Refusal(fmt::format("a duration of {:g} s in steps of {:g} s needs more than {:g} steps", timing.duration,
                               shortest, most_steps));
   }
@@ -191,7 +199,7 @@ Program::Program(const Experiment& experiment, Purpose purpose)
   const Chain& chain = experiment.chain;
   const Scales scales = scales_of(experiment);
   const Timing timing = timing_of(experiment, scales, purpose);
-  steps_ = static_cast<std::int64_t>(std::ceil(timing.duration / timing.interval));
+  steps_ = static_cast<std::int64_t>(std::min(std::ceil(timing.duration / timing.interval), most_steps));
   source_.text += settings_of(experiment, scales, timing);
   source_.text += constants_of(experiment, scales, timing, purpose);
   source_.text += traces_of(chain.count);

@@ -42,6 +42,8 @@ struct Experiment {
   std::optional<double> spacing;
   double speed = 1;
   std::optional<double> interval;  // Between the rows of a table.
+
+  bool adaptive() const { return method == "rk23" || method == "rk45" || method == "radau15"; }
 };
 
 enum class Purpose : std::uint8_t {

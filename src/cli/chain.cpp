@@ -123,20 +123,17 @@ std::string report(const chain::Experiment& experiment, const chain::Results& re
   text += fmt::format("\n{}\n{}", styled(when, Style::strong),
                       columns(shortened(count, {{"mass"}, {" displacement (m)"}, {" velocity (m/s)"}}, mass)));
   const double change = results.energy_change();
+  if (change == 0) return text + fmt::format("\nThe energy stayed at {:.7g} J.\n", results.energy);
   return text + fmt::format("\nThe energy went from {:.7g} J to {:.7g} J: it {} {:.3g}%.\n", results.first_energy,
                             results.energy, change < 0 ? "lost" : "gained", 100 * std::abs(change));
 }
 
-void warn_of_energy(const chain::Experiment& experiment, const chain::Results& results, bool adaptive) {
+void warn_of_energy(const chain::Experiment& experiment, const chain::Results& results) {
   if (std::abs(results.energy_change()) < notable_change) return;
   const char* advice = experiment.method == "euler" ? "Euler's method gains energy at any step"
-                       : adaptive                   ? "a smaller --rtol would keep it better"
+                       : experiment.adaptive()      ? "a smaller --rtol would keep it better"
                                                     : "a shorter --dt would keep it better";
   fmt::print(stderr, "note: the energy changed by {:+.3g}%; {}\n", 100 * results.energy_change(), advice);
-}
-
-bool is_adaptive(runtime::Simulation& simulation) {
-  return simulation.read(simulation.quantity("run.adaptive"))[0] != 0;
 }
 
 void refuse_clashes(const ChainOptions& options) {
@@ -203,11 +200,10 @@ int run(const ChainOptions& options) {
   if (options.matrix) results.stiffness = chain::stiffness_matrix(chain);
   fmt::print("{}", options.json ? chain::results_json(experiment, results) : report(experiment, results));
   std::fflush(stdout);
-  const bool adaptive = is_adaptive(*simulation);
-  if (!adaptive && (options.flags.rtol || options.flags.atol)) {
+  if (!experiment.adaptive() && (options.flags.rtol || options.flags.atol)) {
     fmt::print(stderr, "note: {} takes steps of --dt, and has no use for a tolerance\n", experiment.method);
   }
-  warn_of_energy(experiment, results, adaptive);
+  warn_of_energy(experiment, results);
   if (table) table->commit();
   if (options.csv && !options.json) fmt::print("Wrote {}\n", *options.csv);
   if (pictured) write_pictures(pictures, wanted, options.json);

@@ -51,6 +51,13 @@ bool is_heading(std::string_view line) {
   return word.size() > 2 && starts_with_word(word.substr(1)) && starts_with_word(word.substr(2));
 }
 
+bool has_number(std::string_view line) {
+  const auto starts_number = [](char before, char byte) {
+    return is_digit(byte) && !is_word_byte(before) && before != '_';
+  };
+  return std::ranges::adjacent_find(line, starts_number) != line.end();
+}
+
 class ListReader {
  public:
   ListReader(std::string_view name, std::string text, units::Unit unit, bool saved)
@@ -81,6 +88,8 @@ class ListReader {
   // Leaves out comments, and the headings above the first number.
   void blank_notes() {
     bool above = saved_;
+    std::string doubtful;  // The latest heading, if it has a number in it.
+    std::size_t doubtful_at = 0;
     for (std::size_t begin = 0; begin < text_.size();) {
       const std::string_view line = std::string_view(text_).substr(begin, text_.find('\n', begin) - begin);
       begin += line.size() + 1;
@@ -91,7 +100,17 @@ class ListReader {
       for (const std::string_view error : {"#N/A", "#DIV/", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
         if (comment.starts_with(error)) refuse(comment, fmt::format("{} is not a number", excerpt(comment)));
       }
-      const bool heading = above && (content.find_first_not_of(",;\"") == nowhere || is_heading(content));
+      // A table of one column is saved with this for an empty cell.
+      if (content == "\"\"") refuse(content, "a value is missing");
+      const bool empty = content.find_first_not_of(",;\"") == nowhere;
+      const bool heading = above && (empty || is_heading(content));
+      if (heading && !empty) {
+        doubtful = has_number(content) ? excerpt(content) : "";
+        doubtful_at = offset_of(content);
+      }
+      if (!heading && !doubtful.empty()) {
+        refuse(doubtful_at, doubtful + " may be a title or the first value; put # before it, or leave only the number");
+      }
       if (heading) take_unit(content, true);
       if (heading) take_unit(trim(comment), false);
       blank(heading ? line : comment);
