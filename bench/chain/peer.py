@@ -41,7 +41,9 @@ def main() -> None:
         begin = time.perf_counter()
         solution = solve_ivp(rate, span, start, problem["method"].upper(), rtol=problem["rtol"], atol=problem["atol"])
         seconds.append(time.perf_counter() - begin)
-    print(json.dumps({"seconds": min(seconds), "evaluations": solution.nfev, "positions": list(solution.y[:count, -1])}))
+    print(
+        json.dumps({"seconds": min(seconds), "evaluations": solution.nfev, "positions": list(solution.y[:count, -1])})
+    )
 
 
 if __name__ == "__main__":

@@ -80,6 +80,16 @@ ir::Property column_property(Context& context, const Value& value, const std::st
   return ir::ColumnProperty{collections.size() - 1, std::move(field)};
 }
 
+// Where a function made the widget, no expression is written beside the property, so a column of state lends its name.
+void name_after_state(const Context& context, ir::Property& property) {
+  auto* column = std::get_if<ir::ColumnProperty>(&property);
+  if (column == nullptr) return;
+  const ir::Collection& collection = context.program.interface.collections[column->collection];
+  const auto field = std::ranges::find(collection.fields, column->field.columns, &ir::Field::columns);
+  if (field == collection.fields.end()) return;
+  column->field.name = collection.fields.size() == 1 ? collection.name : field->name;
+}
+
 // State is shown from where it is, and anything else from a variable of the widget's own.
 ir::Property quantity_property(Context& context, const Value& value, const Leaf& leaf, Place place) {
   std::vector<ir::VariableId> sources;
@@ -157,6 +167,7 @@ void declare_item(Context& context, const Node& item, Scope& scope, std::vector<
       if (widget.items[field].nothing()) continue;
       described.properties[name] =
           property_of(context, widget.items[field], source ? source_text(context, *source) : name, place_of(name));
+      if (!source) name_after_state(context, described.properties[name]);
     }
     if (find_field(widget, "steps")) {
       if (Sampler sampler = add_ring(context, described, widget, item, scope, which); sampler.emit)

@@ -51,11 +51,17 @@ bool is_heading(std::string_view line) {
   return word.size() > 2 && starts_with_word(word.substr(1)) && starts_with_word(word.substr(2));
 }
 
-bool has_number(std::string_view line) {
+// How a table of one column is saved where a cell is empty.
+constexpr std::string_view empty_cell = "\"\"";
+
+// Why a line that is left out might have been meant as a value. Empty for a plain heading.
+std::string doubt_after(std::string_view line) {
+  if (line == empty_cell) return "a value is missing";
   const auto starts_number = [](char before, char byte) {
     return is_digit(byte) && !is_word_byte(before) && before != '_';
   };
-  return std::ranges::adjacent_find(line, starts_number) != line.end();
+  if (std::ranges::adjacent_find(line, starts_number) == line.end()) return "";
+  return excerpt(line) + " may be a title or the first value; put # before it, or leave only the number";
 }
 
 class ListReader {
@@ -88,8 +94,8 @@ class ListReader {
   // Leaves out comments, and the headings above the first number.
   void blank_notes() {
     bool above = saved_;
-    std::string doubtful;  // The latest heading, if it has a number in it.
-    std::size_t doubtful_at = 0;
+    std::string doubt;  // What is wrong if a value comes next, and where.
+    std::size_t doubt_at = 0;
     for (std::size_t begin = 0; begin < text_.size();) {
       const std::string_view line = std::string_view(text_).substr(begin, text_.find('\n', begin) - begin);
       begin += line.size() + 1;
@@ -100,16 +106,12 @@ class ListReader {
       for (const std::string_view error : {"#N/A", "#DIV/", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}) {
         if (comment.starts_with(error)) refuse(comment, fmt::format("{} is not a number", excerpt(comment)));
       }
-      // A table of one column is saved with this for an empty cell.
-      if (content == "\"\"") refuse(content, "a value is missing");
       const bool empty = content.find_first_not_of(",;\"") == nowhere;
       const bool heading = above && (empty || is_heading(content));
-      if (heading && !empty) {
-        doubtful = has_number(content) ? excerpt(content) : "";
-        doubtful_at = offset_of(content);
-      }
-      if (!heading && !doubtful.empty()) {
-        refuse(doubtful_at, doubtful + " may be a title or the first value; put # before it, or leave only the number");
+      if (!heading && !empty && !doubt.empty()) refuse(doubt_at, doubt);
+      if ((heading && !empty) || content == empty_cell) {
+        doubt = doubt_after(content);
+        doubt_at = offset_of(content);
       }
       if (heading) take_unit(content, true);
       if (heading) take_unit(trim(comment), false);
@@ -202,9 +204,9 @@ class ListReader {
       }
       if (is_digit(byte) && !std::exchange(counted, true)) ++numbers;
       if (byte != ',') continue;
-      several = several || ++in_word > 1;
       if (is_digit(last) && is_digit(text_[at + 1])) {
         tight = tight.value_or(at);
+        several = several || ++in_word > 1;
       } else {
         loose = true;
       }

@@ -43,9 +43,10 @@ TEST(List, ReadsWhatPeopleType) {
 
 TEST(List, ReadsWhatProgramsSave) {
   for (const char* text :
-       {"\xEF\xBB\xBF# three masses\r\n1.0\r\n-1.5\r\n\r\n0.3\r\n", "x [cm]\n100\n-150\n30\n", "1\n-1,5\n0,3\n",
-        "Run 12 (draft)\n\ndisplacement in mm\n1000\n-1500\n300", "# x (cm)\n100 # left\n-150\n30\n",
-        "# spacing 5 cm\n1,\n-1.5,\n0.3,\n", "x;;\n1;;\n-1,5;;\n0,3;;\n;;\n", "1, -1.5,\n0.3\n", "1\t-1.5\t0.3\n"}) {
+       {"\xEF\xBB\xBF# three masses\r\n1.0\r\n-1.5\r\n\r\n0.3\r\n", "Run 3\n\"\"\nx\n1\n-1.5\n0.3\n\"\"\n",
+        "x [cm]\n100\n-150\n30\n", "1\n-1,5\n0,3\n", "Run 12 (draft)\n\ndisplacement in mm\n1000\n-1500\n300",
+        "# x (cm)\n100 # left\n-150\n30\n", "# spacing 5 cm\n1,\n-1.5,\n0.3,\n", "x;;\n1;;\n-1,5;;\n0,3;;\n;;\n",
+        "1, -1.5,\n0.3\n", "1\t-1.5\t0.3\n"}) {
     expect_list(text, true);
   }
 }
