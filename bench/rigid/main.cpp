@@ -1,10 +1,9 @@
 // Usage: rigid_ENGINE DIMENSIONS SIZE STEPS THREADS. Prints one line of JSON.
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <ctime>
+#include <fstream>
 #include <string>
 
 #include "pile.h"
@@ -33,10 +32,14 @@ std::vector<Place> bricks(int rows) {
   return cubes;
 }
 
+// Not from getrusage, whose figure starts at that of the parent process.
 double peak_megabytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss / 1024.0;
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kilobytes = 0;
+  status >> kilobytes;
+  return kilobytes / 1024;
 }
 
 }  // namespace

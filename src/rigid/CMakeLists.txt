@@ -2,4 +2,4 @@ find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
 lusine_part(rigid USES lusine_base PRIVATE TBB::tbb hwy::hwy)
 # Unlike the other parts, this one is where a run spends its time.
-target_compile_options(lusine_rigid PRIVATE -O2 -fpeel-loops -fno-math-errno -fno-semantic-interposition)
+target_compile_options(lusine_rigid PRIVATE -O3 -fno-math-errno -fno-semantic-interposition)

@@ -225,7 +225,7 @@ LUSINE_INLINE Matrix<N> straighten(const Matrix<N>& turn) {
 
 // How a rotation acts on spins: in a plane, not at all.
 LUSINE_INLINE Matrix<1> on_spins(const Matrix<2>& /*turn*/) { return Matrix<1>::identity(); }
-LUSINE_INLINE const Matrix<3>& on_spins(const Matrix<3>& turn) { return turn; }
+LUSINE_INLINE Matrix<3> on_spins(const Matrix<3>& turn) { return turn; }
 
 // A tensor over spins, such as inertia, carried from a body's axes to the world's.
 template <int D>

@@ -58,7 +58,7 @@ void fly(Body<D>& body, const Vector<D>& gravity, double dt) {
   // A steady force gives a parabola, which one piece follows exactly. Only tumbling gains from more.
   constexpr double turn_of_a_piece = 0.005;
   const double wanted = D == 3 && body.free() ? std::ceil(length(angular(body.velocity)) * dt / turn_of_a_piece) : 1;
-  const int pieces = static_cast<int>(std::clamp(wanted, 1.0, 8.0));
+  const int pieces = static_cast<int>(std::clamp(wanted, 1.0, 16.0));
   const double time = dt / pieces;
   Moving<D> state{body.pose, body.velocity};
   for (int piece = 0; piece < pieces; ++piece) {
@@ -74,6 +74,7 @@ void arrive(Body<D>& body, const Moving<D>& state) {
   const Matrix<D> change = state.pose.turn - body.pose.turn;
   double chord = 0;
   for (const Vector<D>& row : change.rows) chord += squared(row) / 2;
+  body.shift += state.pose.position - body.pose.position;
   body.travel += length(state.pose.position - body.pose.position) + body.arm * std::sqrt(chord);
   body.pose = {state.pose.position, chord > 0 ? straighten(state.pose.turn) : state.pose.turn};
   body.velocity = state.velocity;

@@ -22,7 +22,7 @@ Moving<D> coast(const Body<D>& body, const Moving<D>& from, double time);
 template <int D>
 LUSINE_INLINE Motion<D> acceleration(const Body<D>& body, const Matrix<D>& turn, const Vector<D>& gravity) {
   if (!body.free()) return {};
-  const auto& axes = on_spins(turn);
+  const auto axes = on_spins(turn);
   return join<D>(gravity + body.inverse_mass * linear(body.load),
                  axes * (body.inverse_inertia * (angular(body.load) * axes)));
 }

@@ -12,6 +12,7 @@ constexpr double bounded_penalty = 1e4;
 constexpr double largest_penalty = 1e12;
 
 constexpr int sweeps = 4;
+constexpr int patient_iterations = 8;
 constexpr int most_iterations = 40;
 constexpr int most_searches = 30;
 
@@ -292,7 +293,9 @@ double Impulses<D>::solve(double tolerance) {
     if (!updated) continue;
     accept();
     error = row_error();
-    if (error <= tolerance && left <= 100 * tolerance) break;
+    // Where friction could be shared in many ways, the updates creep on long after the motion is settled.
+    const double allowed = iteration < patient_iterations ? tolerance : 100 * tolerance;
+    if (error <= allowed && left <= 100 * allowed) break;
   }
   return error;
 }

@@ -77,14 +77,25 @@ class Planner {
   void look_at_contacts() {
     std::vector<Body<D>>& bodies = scene_->bodies;
     // Copied out, since each is read for many contacts and bodies are large.
-    std::vector<Vector<2>> motions;
-    motions.reserve(bodies.size());
-    for (Body<D>& body : bodies) motions.push_back({std::exchange(body.travel, 0), body.reach});
+    struct Moved {
+      Vector<D> shift;
+      double turning;
+      double reach;
+    };
+    std::vector<Moved> moves;
+    moves.reserve(bodies.size());
+    for (Body<D>& body : bodies) {
+      const Vector<D> shift = std::exchange(body.shift, {});
+      moves.push_back({shift, std::max(0.0, std::exchange(body.travel, 0) - length(shift)), body.reach});
+    }
     ties_.resize(scene_->contacts.size());
     for_each_index(ties_.size(), 512, [&](std::size_t index) {
       Contact<D>& contact = scene_->contacts[index];
       __builtin_prefetch(&scene_->contacts[std::min(index + 16, ties_.size() - 1)]);
-      const auto [travel, reach] = (motions[contact.first] + motions[contact.second]).entries;
+      const Moved& first = moves[contact.first];
+      const Moved& second = moves[contact.second];
+      const double travel = length(second.shift - first.shift) + first.turning + second.turning;
+      const double reach = first.reach + second.reach;
       if (travel > 0 || reach > 0 || contact.drift == infinity) look_at(contact, travel, reach);
       ties_[index] = contact.near ? Tie{contact.first, contact.second, contact.bounces} : Tie{};
     });

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int substeps_with_joints = 8;
 constexpr int substeps_without = 4;
+constexpr unsigned ticks_in_substep = 64;  // The shortest substep is one tick.
 constexpr double most_substeps = 512;
 constexpr double spring_phase = 0.04;  // Radians of a spring's swing in a substep. Its period errs by the square / 12.
 constexpr double most_for_springs = 32;
@@ -122,11 +123,17 @@ int Mechanism<D>::substeps_needed() const {
 template <int D>
 void Mechanism<D>::advance() {
   untangle();
-  const int count = static_cast<int>(std::lround(dt_ / nominal_));
-  for (int part = 0; part < count; ++part) {
-    // Powers of two, so that the substep seldom changes: each change disturbs the energy a little.
-    const unsigned pieces = std::bit_ceil(static_cast<unsigned>((substeps_needed() + count - 1) / count));
-    for (unsigned piece = 0; piece < pieces; ++piece) substep(nominal_ / pieces);
+  const auto ticks = static_cast<unsigned>(std::lround(dt_ / nominal_)) * ticks_in_substep;
+  // New joints have no forces yet to say how short a substep they need, so they start with the shortest.
+  const auto unloaded = [](const Gauge& gauge) { return gauge.role != Role::lock || *gauge.force == 0; };
+  const bool fresh = std::ranges::any_of(gauges_, [](const Gauge& gauge) { return gauge.role == Role::lock; }) &&
+                     std::ranges::all_of(gauges_, unloaded);
+  for (unsigned done = 0; done < ticks;) {
+    // Powers of two, so that the length seldom changes: each change disturbs the energy a little.
+    const unsigned allowed = done == 0 && fresh ? 1 : std::max(1U, ticks / std::max(1, substeps_needed()));
+    const unsigned length = std::min(std::bit_floor(allowed), 1U << std::countr_zero(done | ticks_in_substep));
+    substep(dt_ * length / ticks);
+    done += length;
   }
   finish();
 }

@@ -36,6 +36,7 @@ struct Body {
 
   double reach = 0;   // How far it may move in this step.
   double travel = 0;  // How far it has moved since its contacts were last looked at.
+  Vector<D> shift{};  // The part of that which is the move of its centre.
   double calm = 0;    // For how long it has been still.
   bool asleep = false;
 

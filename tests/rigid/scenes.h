@@ -107,6 +107,7 @@ class Dice {
 };
 
 // Runs a test written as `template <int D> void name()` in both dimensions.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define TEST_IN_BOTH(suite, name)      \
   template <int D>                     \
   void name();                         \
@@ -114,5 +115,6 @@ class Dice {
   TEST(suite, name##3D) { name<3>(); } \
   template <int D>                     \
   void name()
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace lusine::rigid
