@@ -24,8 +24,13 @@ export function setText(node: Node, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
 
-/** Green or red, with a mark and a word. */
-export function setVerdict(node: HTMLElement, good: boolean, word: string): void {
+/** Green or red, with a mark and a word. One that is still open has only its word. */
+export function setVerdict(node: HTMLElement, good: boolean | undefined, word: string): void {
+  if (good === undefined) {
+    node.className = "verdict open";
+    setText(node, word);
+    return;
+  }
   node.className = good ? "verdict good" : "verdict bad";
   setText(node, `${good ? "✓" : "✕"} ${word}`);
 }

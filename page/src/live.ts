@@ -5,7 +5,6 @@ import type { Manifest, Program } from "./manifest";
 import { Panel, type Stage } from "./panel";
 import { Player } from "./player";
 import { Settings } from "./settings";
-import { isTime } from "./show";
 import { chooseSource, openDevice } from "./sources/choose";
 import type { Frame, Source } from "./sources/source";
 import { notice, transport } from "./transport";
@@ -13,15 +12,11 @@ import { numberOf, type Widget } from "./values";
 import { kinds } from "./widgets/kinds";
 
 const sourceNames = { webgpu: "Live on your GPU", stream: "Live, streamed", recording: "Recording" };
-const untimedRate = 60;
 
-/** Steps a second: what the program asks for, or else real time. */
-function rateOf(program: Program, widgets: Widget[]): (frame: Frame) => number {
-  const asked = widgets.find(({ kind }) => kind === "playback")?.optional("rate");
-  const dt = program.settings.find(({ name, format }) => /(^|\.)dt$/.test(name) && isTime(format.unit));
+function rateOf({ playback }: Program): (frame: Frame) => number {
   return (frame) => {
-    const rate = numberOf(asked, frame) ?? 1 / (numberOf(dt, frame) ?? 0);
-    return rate > 0 && Number.isFinite(rate) ? rate : untimedRate;
+    const rate = numberOf(playback.rate, frame) ?? 1 / Math.abs(numberOf(playback.step, frame) ?? 0);
+    return rate > 0 && Number.isFinite(rate) ? rate : playback.otherwise;
   };
 }
 
@@ -57,7 +52,8 @@ function watchDevice(device: GPUDevice, player: Player): void {
 
 export async function live(manifest: Manifest, program: Program, widgets: Widget[]): Promise<HTMLElement[]> {
   const device = await openDevice();
-  const player = new Player(await chooseSource(manifest, program, device), rateOf(program, widgets));
+  const trails = widgets.some((widget) => widget.flag("trail"));
+  const player = new Player(await chooseSource(manifest, program, device), rateOf(program), trails);
   if (device) watchDevice(device, player);
   const banner = element("div", { class: "banner" });
   const panels = element("div", { class: "panels" }, ...makePanels(widgets, { program, player, device, banner }));

@@ -89,6 +89,9 @@ export interface Program {
   source: string;
   precision: "single" | "double";
   takesSteps: boolean;
+  callsStop: boolean;
+  /** Steps a second: a `rate`, or real time for a `step`, or `otherwise` if neither gives one that can be used. */
+  playback: { rate?: Property; step?: Quantity; otherwise: number };
   settings: Setting[];
   /** Absent if the program never reads the pointer. */
   pointer?: Partial<Record<"down" | "position" | "row", Setting>>;

@@ -14,6 +14,8 @@ export interface View {
 const surveyMilliseconds = 1000;
 // After a longer stall, as in a hidden tab, the run carries on from where it was and does not catch up.
 const backlogSeconds = 1;
+// Trails join one frame to the next, so a frame that covered more playing time than this would cut their corners.
+const smoothSeconds = 0.05;
 const batchMilliseconds = 40;
 const largestBatch = 2 ** 24;
 
@@ -49,10 +51,11 @@ export class Player {
   private clock = 0;
   private surveyed = { time: 0, step: 0 };
 
-  /** `rate` gives the steps a second at normal speed. */
+  /** `rate` gives the steps a second at normal speed. With `smooth`, a slow frame is made up for over several. */
   constructor(
     readonly source: Source,
     private readonly rate: (frame: Frame) => number,
+    private readonly smooth: boolean,
   ) {}
 
   get running(): boolean {
@@ -146,13 +149,14 @@ export class Player {
 
   private async advance(last: Frame): Promise<void> {
     const now = performance.now();
+    const rate = Math.min((this.source.pace?.rate ?? this.rate(last)) * this.speed, Number.MAX_SAFE_INTEGER);
     if (this.playing) {
-      const rate = Math.min((this.source.pace?.rate ?? this.rate(last)) * this.speed, Number.MAX_SAFE_INTEGER);
       this.owed = Math.min(this.owed + (rate * (now - this.clock)) / 1000, Math.max(rate * backlogSeconds, 1));
     }
     this.clock = now;
     const stride = this.source.pace?.stride ?? 1;
-    const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride);
+    const longest = this.smooth ? Math.max(Math.ceil(rate * smoothSeconds), stride) : Infinity;
+    const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride, longest);
     if (steps === 0 && !this.stale) return;
     this.owed -= steps;
     this.stale = false;

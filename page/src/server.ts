@@ -1,5 +1,7 @@
 // Talking to `lusine view`.
 
+import type { Values } from "./sources/source";
+
 const pollMilliseconds = 500;
 
 /** The URL's query goes along, since it holds the settings that decide sizes. */
@@ -11,9 +13,10 @@ export async function post(route: string, body: unknown, query = location.search
   return response;
 }
 
-/** Why the program cannot be built with the sizes in the query, or nothing if it can. */
-export async function refusalOf(query: string): Promise<string> {
-  return (await post("/check", {}, query)).text();
+/** Why the program cannot be built with the sizes in the query, or will not start with the values. Empty if it will. */
+export async function refusalOf(values: Values, query?: string): Promise<string> {
+  const named = Object.fromEntries([...values].map(([{ name }, numbers]) => [name, numbers]));
+  return (await post("/check", named, query)).text();
 }
 
 /** Reloads the page when a source file is saved. Gives up once the server has gone. */

@@ -10,12 +10,21 @@ import type { Widget } from "./values";
 // Browsers limit how often a page may rewrite its address.
 const addressMilliseconds = 300;
 
+function causeOf(message: string): string {
+  return /error: (.*)/.exec(message)?.[1] ?? message;
+}
+
 export class Settings {
   private readonly controls: Control[];
   private query = new URLSearchParams(location.search);
   /** The query of the last run that the program agreed to start. */
   private accepted = new URLSearchParams();
   private addressTimer = 0;
+  /** What the run has been given. */
+  private readonly values = new Map<Setting, number[]>();
+  /** The newest text of each control that waits its turn, since a slider offers many while one is being tried. */
+  private readonly offers = new Map<Control, string>();
+  private readonly list = element("div", { class: "controls" });
 
   /** `served` says whether `lusine view` is there to compile again. */
   constructor(
@@ -32,7 +41,7 @@ export class Settings {
         program,
         slider,
         this.whyFixed(setting),
-        (text) => void this.change(control, text),
+        (text) => void this.offer(control, text),
       );
       return control;
     });
@@ -44,8 +53,8 @@ export class Settings {
     const footer = recorded
       ? element("p", { class: "hint" }, "A recording's settings cannot be changed.")
       : button("Restore defaults", () => void this.restoreDefaults());
-    const list = element("div", { class: "controls" }, ...this.controls.map((control) => control.element));
-    return element("aside", { class: "card settings" }, element("h2", {}, "Settings"), list, footer);
+    this.list.append(...this.controls.map((control) => control.element));
+    return element("aside", { class: "card settings" }, element("h2", {}, "Settings"), this.list, footer);
   }
 
   /** Starts the first run, with the settings in the URL. */
@@ -55,9 +64,9 @@ export class Settings {
     await this.restart(given);
   }
 
-  private whyFixed({ structural, format }: Setting): string {
+  private whyFixed({ structural }: Setting): string {
     if (this.player.source.kind === "recording") return "A recording's settings cannot be changed.";
-    if (format.kind === "text" || (structural && !this.served)) return "This was fixed when the page was made.";
+    if (structural && !this.served) return "This was fixed when the page was made.";
     return "";
   }
 
@@ -71,21 +80,51 @@ export class Settings {
       if (fixed || setting.structural) continue;
       const values = text === null ? undefined : control.read(text);
       control.show(values ?? setting.values, values && text ? text : undefined);
-      this.player.set(setting, values ?? setting.values);
+      this.give(setting, values ?? setting.values);
     }
+  }
+
+  /** A run that did not start may need several changes, so none of them is tried first. */
+  private get stuck(): boolean {
+    const { frame } = this.player;
+    return frame?.step === 0 && frame.state === "failed";
+  }
+
+  private give(setting: Setting, values: number[]): void {
+    this.values.set(setting, values);
+    this.player.set(setting, values);
+  }
+
+  private async offer(control: Control, text: string): Promise<void> {
+    this.offers.set(control, text);
+    if (this.list.ariaBusy === "true") return;
+    this.list.ariaBusy = "true";
+    for (const [waiting, newest] of this.offers) {
+      this.offers.delete(waiting);
+      await this.change(waiting, newest).catch((error: unknown) => waiting.complain(messageOf(error)));
+    }
+    this.list.ariaBusy = "false";
   }
 
   private async change(control: Control, text: string): Promise<void> {
     const { setting } = control;
-    const values = control.read(text);
+    const values = setting.format.kind === "text" ? [] : control.read(text);
     if (!values) return;
-    control.show(values, text);
     if (setting.structural) return this.rebuild(control, text);
+    control.show(values, text);
+    const refusal = this.stuck ? "" : await this.player.source.refusalOf?.(new Map(this.values).set(setting, values));
+    if (refusal) return this.refuse(control, refusal);
     if (values.every((value, at) => value === setting.values[at])) this.query.delete(setting.key);
     else this.query.set(setting.key, text);
-    this.player.set(setting, values);
+    this.give(setting, values);
     if (control.live) this.accept();
     else await this.restart([control]);
+  }
+
+  private refuse(control: Control, refusal: string): void {
+    const { setting } = control;
+    control.complain(causeOf(refusal));
+    if (!this.offers.has(control)) control.show(this.values.get(setting) ?? setting.values);
   }
 
   /** If the program refuses to start, goes back to what it last took. */
@@ -99,7 +138,7 @@ export class Settings {
     const kept = [...this.query].filter(([key]) => sizes.includes(key) || key.startsWith("lusine."));
     this.query = new URLSearchParams(Object.fromEntries([...this.accepted, ...kept]));
     this.apply();
-    for (const control of blamed) control.complain(/error: (.*)/.exec(frame.message)?.[1] ?? frame.message);
+    for (const control of blamed) control.complain(causeOf(frame.message));
     await this.restart([]);
   }
 
@@ -120,8 +159,8 @@ export class Settings {
   private async rebuild(control: Control, text: string): Promise<void> {
     const query = new URLSearchParams(this.query);
     query.set(control.setting.key, text);
-    const refusal = await refusalOf(`?${query.toString()}`).catch(messageOf);
-    if (refusal) control.complain(refusal);
+    const refusal = await refusalOf(this.values, `?${query.toString()}`);
+    if (refusal) this.refuse(control, refusal);
     else this.load(query);
   }
 

@@ -52,13 +52,19 @@ test("a wrong setting is refused beside its control, and the run goes on", async
 const runaway = `float<m> x = 1 m;\nvoid main() { x *= 1e10; }`;
 
 for (const gpu of [true, false]) {
-  test(`a setting that the program refuses is taken back, ${gpu ? "on the GPU" : "in a stream"}`, async (t) => {
+  test(`a setting that the program refuses leaves the run be, ${gpu ? "on the GPU" : "in a stream"}`, async (t) => {
     const page = await visit(t, await served(t, "tests/programs/growing.lus"), { gpu });
+    await press(page, "Step");
+    await untilStep(page, 1);
     await type(page, "radius", "-2 m");
     await page.locator(".complaint", { hasText: /a radius of .2 m is not positive/ }).waitFor();
     assert.equal(await page.getByRole("textbox", { name: "radius" }).inputValue(), "1 m");
+    assert.equal(await stepOf(page), 1);
     await press(page, "Step");
-    await untilStep(page, 1);
+    await untilStep(page, 2);
+    harness.assertNear((await harness.chartData(page, "height")).rows[1]?.[1] ?? NaN, Math.sin(2.5), 1e-3);
+    await type(page, "radius", "50 cm");
+    assert.equal(await stepOf(page), 0);
   });
 
   test(`state that is no longer finite stops the run, ${gpu ? "on the GPU" : "in a recording"}`, async (t) => {
@@ -99,6 +105,31 @@ test("view compiles again for a new size", async (t) => {
   await page.locator('#source[data-kind="webgpu"]').waitFor();
   assert.equal((await harness.chartData(page, "shift")).rows.length, 9);
   assert.equal(await page.getByRole("textbox", { name: "count" }).inputValue(), "9");
+});
+
+test("view takes a text that the program holds, unless the program refuses it", async (t) => {
+  const page = await visit(t, await served(t, "examples/planets.lus"));
+  await type(page, "centre", "Vulcan");
+  await page.locator(".complaint", { hasText: "`Vulcan` is not in the program" }).waitFor();
+  await type(page, "centre", "energy");
+  await page.locator(".complaint", { hasText: "no body is called energy" }).waitFor();
+  await type(page, "centre", "Jupiter");
+  await page.waitForURL(/centre=Jupiter/);
+  assert.equal(await page.getByRole("textbox", { name: "centre" }).inputValue(), "Jupiter");
+});
+
+test("view follows an input table, from before it is there", async (t) => {
+  const program = `struct bead { float<m> height; };
+    input table<bead> beads(file = "beads.csv");
+    output table<lusine.widget> panels = { lusine.value { { label = "total", quantity = sum(beads.height) } } };`;
+  const page = await visit(t, await served(t, write("beads.lus", program)));
+  await page.locator(".diagnostics", { hasText: "beads.csv" }).waitFor();
+  write("beads.csv", "height [m]\n1\n2\n");
+  await page.locator('data[value="3"]').waitFor();
+  write("beads.csv", "height [m]\ntall\n");
+  await page.locator(".diagnostics", { hasText: "tall" }).waitFor();
+  write("beads.csv", "height [m]\n1\n2\n4\n");
+  await page.locator('data[value="7"]').waitFor();
 });
 
 test("view follows the file, and shows its mistakes", async (t) => {

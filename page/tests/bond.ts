@@ -59,7 +59,7 @@ for (const [kind, open] of Object.entries(sources)) {
     await playTo(page, 210, "10");
     assert.equal(await strip(page), "red");
     assert.match(await harness.readout(page, lengthCheck).innerText(), /fails/);
-    assert.equal(new URL(page.url()).searchParams.get("dt"), "50 ms");
+    await page.waitForURL((url) => url.searchParams.get("dt") === "50 ms");
 
     await page.reload();
     await press(page, "Step");
@@ -101,6 +101,22 @@ for (const hertz of [24, 144]) {
     assertNear(steps, 100 * seconds, 1.01);
   });
 }
+
+test("on a slow display, a scene with trails takes short strides, which do not cut corners", async (t) => {
+  const page = await visit(t, exported("examples/figure_eight.lus", 100), { prepare: displayWithPeriod(500) });
+  const shown = await page.locator("#step").evaluate(
+    (count) =>
+      new Promise<number[]>((done) => {
+        const steps = [0];
+        new MutationObserver(() => {
+          steps.push(Number(count.textContent));
+          if (count.textContent === "100") done(steps);
+        }).observe(count, { childList: true });
+        document.querySelector<HTMLElement>(".primary")?.click();
+      }),
+  );
+  assert.equal(Math.max(...shown.map((step, at) => step - (shown[at - 1] ?? 0))), 3);
+});
 
 test("ten minutes of the bond leave its memory as it was", async (t) => {
   const page = await visit(t, exported(bond), {
@@ -160,10 +176,15 @@ test("a chart shows the bond's frequency, and downloads as a picture", async (t)
 });
 
 test("a recording plays by itself, says when it ends, and plays again", async (t) => {
-  const page = await visit(t, exported(bond, "--steps", "20"), { playing: true });
+  const page = await visit(t, exported(bond, 20), { playing: true });
   await page.getByText("The recording ends here.").waitFor();
   assert.equal(await harness.stepOf(page), 20);
-  await page.getByLabel("Speed").selectOption("0.01");
-  await press(page, "Play");
-  await untilStep(page, 0, 19);
+  const first = await page.locator("#step").evaluate(
+    (count) =>
+      new Promise((done) => {
+        new MutationObserver(() => done(count.textContent)).observe(count, { childList: true });
+        document.querySelector<HTMLElement>(".primary")?.click();
+      }),
+  );
+  assert.equal(first, "0");
 });

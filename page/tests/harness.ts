@@ -4,14 +4,17 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
 import { after, type TestContext } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 
 const binary = process.env.LUSINE_BINARY ?? resolve("../build/bin/lusine");
+// Only a test that is going to fail waits this long, however slow the machine.
+const patience = 180_000;
 const quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
 const softwareGpu = [
   "--enable-unsafe-webgpu",
@@ -42,22 +45,24 @@ function findChromium(): string {
 }
 
 export function lusine(...words: string[]): { status: number | null; stdout: string; stderr: string } {
-  return spawnSync(binary, words, { encoding: "utf8", timeout: 120_000 });
+  return spawnSync(binary, words, { encoding: "utf8", timeout: patience });
 }
 
+/** All at once, so that `view` never sees half of it. */
 export function write(name: string, content: string | Buffer): string {
-  writeFileSync(join(folder, name), content);
+  writeFileSync(join(folder, "unfinished"), content);
+  renameSync(join(folder, "unfinished"), join(folder, name));
   return join(folder, name);
 }
 
 const pages = new Map<string, string>();
 
-/** The URL of the program's exported page. */
-export function exported(program: string, ...options: string[]): string {
-  const key = [program, ...options].join(" ");
+/** The URL of the program's exported page. Without a count of steps, a slow machine would record fewer. */
+export function exported(program: string, steps = 2000): string {
+  const key = `${program} ${steps}`;
   if (!pages.has(key)) {
     const file = join(folder, `${basename(program)}-${pages.size}.html`);
-    const { stderr } = lusine("export", program, "--out", file, ...options);
+    const { stderr } = lusine("export", program, "--out", file, "--steps", String(steps));
     assert.ok(existsSync(file), stderr);
     pages.set(key, pathToFileURL(file).href);
   }
@@ -99,7 +104,7 @@ export async function visit(
     const own = url.startsWith("http") ? request.url().startsWith(new URL(url).origin) : request.isNavigationRequest();
     if (!own && !/^(data|blob):/.test(request.url())) problems.push(`asked for ${request.url()}`);
   });
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(patience);
   t.after(async () => {
     const seen = problems.filter((problem) => !problem.includes("ERR_CONNECTION"));
     await page.close();
@@ -148,6 +153,25 @@ export async function type(page: Page, label: string, text: string): Promise<voi
   const box = page.getByRole("textbox", { name: label });
   await box.fill(text);
   await box.press("Enter");
+  await settled(page);
+}
+
+/** Waits until every setting that was offered has been taken or refused. */
+export function settled(page: Page): Promise<void> {
+  return page.locator('[aria-busy="true"]').waitFor({ state: "detached" });
+}
+
+/** Tries the assertions until they hold. */
+export async function eventually(assertions: () => Promise<void>): Promise<void> {
+  for (const end = Date.now() + patience; Date.now() < end; await sleep(100)) {
+    try {
+      await assertions();
+      return;
+    } catch (error) {
+      if (!(error instanceof assert.AssertionError)) throw error;
+    }
+  }
+  await assertions();
 }
 
 export function readout(page: Page, label: string): Locator {

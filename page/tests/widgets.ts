@@ -5,7 +5,7 @@ import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 
 import * as harness from "./harness";
-import { assertNear, exported, pixels, playTo, press, type, untilStep, valueOf, visit } from "./harness";
+import { assertNear, eventually, exported, pixels, playTo, press, type, untilStep, valueOf, visit } from "./harness";
 
 const flat = "tests/programs/flat.lus";
 const deep = "tests/programs/deep.lus";
@@ -30,7 +30,7 @@ async function picture(page: Page, panel: string): Promise<number[][]> {
 }
 
 test("the GPU, from its own buffers or from a stream, draws what the canvas paints", async (t) => {
-  const url = exported(deep, "--steps", "2");
+  const url = exported(deep, 2);
   const painted = await visit(t, url);
   const direct = await visit(t, url, { gpu: true });
   const streamed = await visit(t, await harness.served(t, deep, "--precision", "double"), { gpu: true });
@@ -61,7 +61,7 @@ test("rows that are added during a run are drawn as they come", async (t) => {
 });
 
 test("a scene turns, pans and zooms by keys, mouse and touch, and goes home", async (t) => {
-  const page = await visit(t, exported(deep, "--steps", "2"), { hasTouch: true });
+  const page = await visit(t, exported(deep, 2), { hasTouch: true });
   const canvas = scene(page, "solids");
   await canvas.scrollIntoViewIfNeeded();
   const home = await picture(page, "solids");
@@ -82,14 +82,16 @@ test("a scene turns, pans and zooms by keys, mouse and touch, and goes home", as
   ];
   for (const [number, gesture] of gestures.entries()) {
     await gesture();
-    assert.ok(unlikeness(home, await picture(page, "solids")) > 0.1, `gesture ${number} did nothing`);
+    await eventually(async () => {
+      assert.ok(unlikeness(home, await picture(page, "solids")) > 0.1, `gesture ${number} did nothing`);
+    });
     await canvas.press("Home");
     assert.ok(unlikeness(home, await picture(page, "solids")) < 0.01);
   }
 });
 
 test("dragging gives the program the row and the place", async (t) => {
-  const page = await visit(t, `${exported(flat, "--steps", "2")}?swing=0`, { gpu: true, playing: true });
+  const page = await visit(t, `${exported(flat, 2)}?swing=0`, { gpu: true, playing: true });
   const canvas = scene(page, "chain");
   const { x, y, width, height } = (await canvas.boundingBox()) ?? { x: NaN, y: NaN, width: NaN, height: NaN };
   // Six masses of radius 0.2 m lie from 0 to 6 m, and fill 92% of the width.
@@ -97,14 +99,54 @@ test("dragging gives the program the row and the place", async (t) => {
   await page.mouse.move(across(2.4), y + height / 2);
   await page.mouse.down();
   await page.mouse.move(across(3), y + height / 2);
-  await untilStep(page, (await harness.stepOf(page)) + 15);
+  await eventually(async () => assertNear(await valueOf(page, "pulled to"), 3, 0.02));
   await page.mouse.up();
   assert.equal(await valueOf(page, "held"), 2);
-  assertNear(await valueOf(page, "pulled to"), 3, 0.02);
+});
+
+for (const [body, source] of [
+  ["rigid_flat", "stream"],
+  ["rigid_deep", "stream"],
+  ["soft", "webgpu"],
+] as const) {
+  test(`the body in ${body}.lus follows the pointer, from ${source}`, async (t) => {
+    const page = await visit(t, await harness.served(t, `tests/programs/${body}.lus`), { gpu: true });
+    assert.equal(await page.locator("#source").getAttribute("data-kind"), source);
+    const canvas = scene(page, "body");
+    await canvas.hover();
+    await playTo(page, 3, "1");
+    assertNear(await valueOf(page, "moved"), 0, 1e-4);
+    const { x, y, width, height } = (await canvas.boundingBox()) ?? { x: NaN, y: NaN, width: NaN, height: NaN };
+    await page.mouse.move(x + width / 2 + 2, y + height / 2 + 3);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.75 * width, y + height / 2);
+    await page.keyboard.press(" ");
+    await eventually(async () => assert.ok((await valueOf(page, "moved")) > 0.5));
+    await page.keyboard.press(" ");
+  });
+}
+
+test("a check that is measured at the end of a run is not judged before it", async (t) => {
+  const program = harness.write(
+    "late.lus",
+    `float x;
+     void main() { x += 1; if (x == 2) lusine.stop(); }
+     output table<lusine.widget> panels = {
+       lusine.check { { label = "right", measured = x, expected = 2, tolerance = 0 } },
+       lusine.check { { label = "wrong", measured = x, expected = 3, tolerance = 0 } },
+       lusine.check { { label = "broken", measured = x, expected = 0, tolerance = 0 } },
+     };`,
+  );
+  const page = await visit(t, exported(program));
+  for (const [taken, verdicts] of ["not yet,not yet,fails", "holds,fails,fails"].entries()) {
+    await press(page, "Step");
+    await untilStep(page, taken + 1);
+    assert.equal((await page.locator(".check .verdict").allInnerTexts()).join().replace(/[✓✕] /g, ""), verdicts);
+  }
 });
 
 test("a live setting leaves the run going, and others restart it", async (t) => {
-  const page = await visit(t, exported(flat, "--steps", "2"), { gpu: true });
+  const page = await visit(t, exported(flat, 2), { gpu: true });
   assert.ok(await page.getByRole("textbox", { name: "count" }).isDisabled());
   assert.match(await harness.readout(page, "early").innerText(), /holds/);
   await playTo(page, 60, "4");
@@ -130,7 +172,7 @@ test("a live setting leaves the run going, and others restart it", async (t) => 
 });
 
 test("prose has formulas, and the program's source is there, highlighted", async (t) => {
-  const page = await visit(t, exported(flat, "--steps", "2"));
+  const page = await visit(t, exported(flat, 2));
   assert.equal(await page.locator(".prose strong").innerText(), "wave");
   assert.equal(await page.locator(".prose math msqrt").count(), 1);
   await page.getByText("The program", { exact: true }).click();
@@ -159,7 +201,7 @@ test("a program with no widgets shows its state and its lattice, and a coloured 
 });
 
 test("a background picture is embedded, and one that is no picture is refused", async (t) => {
-  const blank = await visit(t, exported(flat, "--steps", "2"), { colorScheme: "dark" });
+  const blank = await visit(t, exported(flat, 2), { colorScheme: "dark" });
   harness.write("sky.png", await blank.screenshot({ clip: { x: 0, y: 0, width: 4, height: 4 } }));
   const source = (name: string): string => `struct dot { float<m> position; }; table<dot> dots(rows = 1);
     output table<lusine.widget> panels = {

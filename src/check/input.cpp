@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "check/files.h"
 #include "check/globals.h"
 #include "check/scalars.h"
@@ -46,8 +48,17 @@ void list_wanted(const Context& context, const Value& value, const std::string& 
   }
 }
 
+// Lists the file among the program's sources, without its text, so that a viewer can watch it.
+void note_input(Context& context, const std::string& path, bool library) {
+  context.sources.push_back({path, "", library});
+  File& file = context.files.emplace_back();
+  file.id = static_cast<int>(context.sources.size()) - 1;
+  file.library = library;
+}
+
 Source open_input(Context& context, const Node& node, const Argument* file, const File& from, const std::string& name) {
   if (const Override* given = name.empty() ? nullptr : find_override(context, name + ".file")) {
+    note_input(context, given->text, false);
     try {
       return {given->text, io::read_file(given->text, io::table_size_limit)};
     } catch (const Refusal& refusal) {
@@ -61,8 +72,10 @@ Source open_input(Context& context, const Node& node, const Argument* file, cons
   const std::string path = demand_text(context, file->value, file->place, "`file`");
   // A path that the library was handed, and did not write itself, is the program's.
   const bool handed = from.library && !source_text(context, file->place).starts_with('"');
+  const File& beside = handed ? context.files[0] : from;
+  note_input(context, (std::filesystem::path(beside.path).parent_path() / path).string(), beside.library);
   try {
-    return read_beside(handed ? context.files[0] : from, path, io::table_size_limit);
+    return read_beside(beside, path, io::table_size_limit);
   } catch (const Refusal& refusal) {
     fail(context, file->place, refusal.what());
   }

@@ -3,37 +3,22 @@
 #include <fmt/format.h>
 
 #include "draw/widget.h"
+#include "runtime/playback.h"
 
 namespace lusine::draw {
-namespace {
-
-// The quantity with just this name, or else the first field that has it.
-const ir::Quantity* find_time(const runtime::Simulation& simulation, const std::string& name, bool setting) {
-  const ir::Quantity* found = nullptr;
-  for (const ir::Quantity& quantity : simulation.interface().quantities) {
-    const bool named = quantity.name == name || quantity.name.ends_with("." + name);
-    const bool timed = quantity.format.unit.dimension == units::base_dimension(units::time);
-    if (!named || !timed || quantity.setting != setting || !quantity.format.shape.empty()) continue;
-    if (found == nullptr || quantity.name == name) found = &quantity;
-  }
-  return found;
-}
-
-}  // namespace
 
 Rate playback_rate(runtime::Simulation& simulation) {
-  for (const Widget& widget : widgets_of(simulation, {"playback"})) {
-    const double rate = widget.number("rate").value_or(0);
-    if (!(rate > 0)) widget.refuse("the 'rate' of playback must be above zero");
-    return {rate, true};
+  const auto given = widgets_of(simulation, {"playback"});
+  for (const Widget& widget : given) {
+    if (!(widget.number("rate").value_or(0) > 0)) widget.refuse("the 'rate' of playback must be above zero");
   }
-  const ir::Quantity* step = find_time(simulation, "dt", true);
-  const double seconds = step != nullptr ? std::abs(simulation.read(*step).front()) : 0;
-  return {seconds > 0 ? 1 / seconds : 60};
+  return {runtime::steps_a_second(simulation), !given.empty()};
 }
 
 Clock::Clock(runtime::Simulation& simulation)
-    : simulation_(simulation), time_(find_time(simulation, "time", false)), step_(find_time(simulation, "dt", true)) {}
+    : simulation_(simulation),
+      time_(runtime::find_time(simulation.interface(), "time", false)),
+      step_(runtime::find_time(simulation.interface(), "dt", true)) {}
 
 double Clock::now() const {
   if (time_ != nullptr) return simulation_.read(*time_).front();

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "runtime/playback.h"
 #include "runtime/widgets.h"
 #include "units/vocabulary.h"
 #include "web/shown.h"
@@ -132,11 +133,21 @@ void add_settings(Json& described, const ir::Program& program) {
   if (pointed) described["pointer"] = pointer;
 }
 
+Json describe_playback(const ir::Interface& interface) {
+  const runtime::Playback playback = runtime::playback_of(interface);
+  Json described = {{"otherwise", runtime::untimed_rate}};
+  if (playback.rate != nullptr) described["rate"] = describe(*playback.rate, interface);
+  if (playback.step != nullptr) described["step"] = describe(*playback.step);
+  return described;
+}
+
 Json describe(const check::Source& source, const ir::Program& program) {
   Json described = {{"file", std::filesystem::path(source.path).filename().string()},
                     {"source", source.text},
                     {"precision", runtime::name(program.precision)},
                     {"takesSteps", program.takes_steps},
+                    {"callsStop", program.calls_stop},
+                    {"playback", describe_playback(program.interface)},
                     {"widgets", Json::array()},
                     {"texts", program.texts},
                     {"faults", Json::array()},

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "runtime/playback.h"
 #include "runtime/run.h"
-#include "runtime/widgets.h"
 
 namespace lusine::web {
 namespace {
@@ -16,26 +16,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double playing_seconds = 20;
-constexpr double untimed_rate = 60;
 constexpr double fewest_steps = 100;
 constexpr double most_steps = 1e15;
 constexpr double most_frames = 2000;
 constexpr double trial_seconds = 0.2;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-// What the program asks for, or else real time.
-double playing_rate(runtime::Simulation& simulation) {
-  double rate = 0;
-  for (const ir::Quantity& quantity : simulation.interface().quantities) {
-    const bool time = quantity.format.unit.dimension == units::base_dimension(units::time);
-    if (quantity.setting && time && ("." + quantity.name).ends_with(".dt")) rate = 1 / simulation.read(quantity)[0];
-  }
-  for (const ir::Widget& widget : simulation.interface().widgets) {
-    if (widget.kind == "playback") rate = simulation.read(widget.properties.at("rate"))[0];
-  }
-  return rate > 0 && std::isfinite(rate) ? rate : untimed_rate;
-}
 
 // A short trial run tells how fast the program goes, and whether it stops early.
 void choose_length(Recording& recording, runtime::Simulation& simulation, const RecordingLimits& limits) {
@@ -85,7 +71,7 @@ std::string deflate(const std::string& bytes) {
 std::optional<Recording> record(runtime::Simulation& simulation, const RecordingLimits& limits) {
   simulation.start();
   FrameWriter writer(simulation.program(), true);
-  Recording recording{.rate = playing_rate(simulation), .coarse = writer.coarse()};
+  Recording recording{.rate = runtime::steps_a_second(simulation), .coarse = writer.coarse()};
   choose_length(recording, simulation, limits);
   const std::optional<std::int64_t> stride = choose_stride(simulation, recording.steps, limits.bytes);
   if (!stride) return std::nullopt;

@@ -1,5 +1,7 @@
 #include "web/viewer.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
@@ -27,14 +29,25 @@ std::pair<fs::file_time_type, std::uintmax_t> stamp_of(const fs::path& path) {
   return {fs::last_write_time(path, missing), fs::file_size(path, missing)};
 }
 
+using Settings = std::map<std::string, std::vector<double>>;
+
 struct Advance {
   std::string run;
   std::string revision;
   bool restart = false;
   std::int64_t steps = 0;
-  std::map<std::string, std::vector<double>> settings;
+  Settings settings;
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advance, run, revision, restart, steps, settings)
+
+// A native module's refusals are not among the faults.
+bool may_refuse(const ir::Program& program) {
+  return !program.natives.empty() || std::ranges::any_of(program.faults, &ir::Fault::refusal);
+}
+
+void set_all(runtime::Simulation& simulation, const Settings& settings) {
+  for (const auto& [name, values] : settings) simulation.set(simulation.quantity(name), values);
+}
 
 }  // namespace
 
@@ -85,18 +98,24 @@ void Viewer::refresh() {
   }
 }
 
-// Only settings that decide sizes are taken from a URL, which therefore cannot name a file.
-const Viewer::Resized& Viewer::resized(const Query& query) {
+// A URL may give only the settings that the code is built for, and only texts that the program already holds. So it
+// cannot name a file of its own choosing.
+Viewer::Resized& Viewer::resized(const Query& query) {
+  const ir::Program& program = *built_->program;
   Query sizes;
-  for (const ir::Quantity& quantity : built_->program->interface.quantities) {
+  std::string refusal;
+  for (const ir::Quantity& quantity : program.interface.quantities) {
     const auto given = query.find(url_key(quantity));
-    if (quantity.structural && quantity.format.kind != ir::Kind::text && given != query.end()) {
-      sizes[quantity.name] = given->second;
+    if (!quantity.structural || given == query.end()) continue;
+    sizes[quantity.name] = given->second;
+    if (quantity.format.kind == ir::Kind::text && std::ranges::count(program.texts, given->second) == 0) {
+      refusal = fmt::format("`{}` is not in the program or its tables. Any other text must be given with --set.",
+                            given->second);
     }
   }
   if (resized_ && resized_->sizes == sizes) return *resized_;
-  resized_ = {sizes, *built_};
-  if (sizes.empty()) return *resized_;
+  resized_ = {sizes, *built_, refusal};
+  if (sizes.empty() || !refusal.empty()) return *resized_;
   Subject subject = subject_;
   std::vector<check::Override>& overrides = subject.options.compiler.overrides;
   for (const auto& [name, text] : sizes) {
@@ -106,10 +125,23 @@ const Viewer::Resized& Viewer::resized(const Query& query) {
   }
   try {
     resized_->built = build(subject);
-  } catch (const Refusal& refusal) {
-    resized_->refusal = refusal.what();
+  } catch (const Refusal& wrong) {
+    resized_->refusal = wrong.what();
   }
   return *resized_;
+}
+
+// Why the program would not build, or would not start, with the request's settings.
+std::string Viewer::refusal_of(const Request& request) {
+  if (!built_) return diagnostics_;
+  Resized& sized = resized(request.query);
+  if (!sized.refusal.empty() || !may_refuse(*sized.built.program)) {
+    return sized.refusal;
+  }
+  const auto settings = nlohmann::json::parse(request.body).get<Settings>();
+  if (!sized.trial) sized.trial = simulate(subject_, sized.built);
+  sized.trial->restart();
+  return attempt(*sized.trial, [&] { set_all(*sized.trial, settings); }).message;
 }
 
 std::string Viewer::page(const Query& query) {
@@ -143,7 +175,7 @@ Response Viewer::advance(const Request& request) {
     simulation.restart();
     stream->writer.emplace(simulation.program(), false);
   }
-  for (const auto& [name, values] : asked.settings) simulation.set(simulation.quantity(name), values);
+  set_all(simulation, asked.settings);
   const Clock::time_point end = Clock::now() + longest_turn;
   const std::int64_t last = simulation.steps() + std::clamp<std::int64_t>(asked.steps, 0, most_steps);
   const Status status =
@@ -157,7 +189,7 @@ Response Viewer::route(const Request& request) {
   refresh();
   if (route == "GET /") return {.body = page(request.query), .type = "text/html; charset=utf-8"};
   if (route == "GET /revision") return {.body = revision_};
-  if (route == "POST /check") return {.body = built_ ? resized(request.query).refusal : diagnostics_};
+  if (route == "POST /check") return {.body = refusal_of(request)};
   return {404, "There is nothing here but the program's page.\n"};
 }
 

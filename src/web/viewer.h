@@ -32,6 +32,7 @@ class Viewer {
     Query sizes;
     Build built;
     std::string refusal;
+    std::unique_ptr<runtime::Simulation> trial;  // Settings are tried here, so that no run is disturbed.
   };
   struct Stream {
     std::string name;
@@ -44,7 +45,8 @@ class Viewer {
   void compile();
   void watch(const syntax::Sources& sources);
   void refresh();
-  const Resized& resized(const Query& query);
+  Resized& resized(const Query& query);
+  std::string refusal_of(const Request& request);
   std::string page(const Query& query);
   Response advance(const Request& request);
 

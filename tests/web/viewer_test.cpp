@@ -52,6 +52,16 @@ TEST(Viewer, TakesOnlySizesFromTheUrl) {
   EXPECT_EQ(page({{"beads.file", "other.csv"}, {"dt", "1"}}), page({}));
 }
 
+TEST(Viewer, TakesFromTheUrlOnlyTextsThatTheProgramHolds) {
+  Viewer viewer(subject_of(R"(host struct { text side = "left"; } settings; bool right = settings.side == "right";)"),
+                false);
+  const auto refusal = [&](const std::string& text) {
+    return viewer.answer({"POST", "/check", {{"side", text}}, "{}"}).body;
+  };
+  EXPECT_EQ(refusal("right"), "");
+  EXPECT_TRUE(holds(refusal("other.csv"), "is not in the program"));
+}
+
 TEST(Viewer, ShowsAProgramsMistakesButRefusesAWrongOverride) {
   Viewer viewer(subject_of("float<m> x = 1 s;"), false);
   EXPECT_TRUE(holds(viewer.answer({"GET", "/"}).body, "test.lus:1:"));

@@ -16,6 +16,8 @@ import { programGrip } from "./pointer";
 
 // A canvas paints this many shapes in a few milliseconds, and with smoother edges than the GPU gives them.
 const mostPainted = 2000;
+// A scene as flat as this would be tiny beside another panel, so it gets a row to itself.
+const wideAspect = 2;
 
 export class Scene implements View {
   readonly element: HTMLElement;
@@ -124,7 +126,9 @@ export class Scene implements View {
       const floor = numberOf(this.framing?.optional("floor"), frame);
       if (floor !== undefined) box.include([box.low[0], floor, box.low[2]]);
     }
-    if (fresh) this.canvas.element.style.aspectRatio = String(this.aspect());
+    if (!fresh) return;
+    this.canvas.element.style.aspectRatio = String(this.aspect());
+    this.element.classList.toggle("wide", this.aspect() >= wideAspect);
   }
 
   /** A box that follows the run says little, at the start, about the shape that it will have. */

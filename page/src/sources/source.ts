@@ -20,6 +20,9 @@ export interface Frame {
   readonly storage?: (column: number) => ColumnStorage;
 }
 
+/** Settings, with their SI values. */
+export type Values = ReadonlyMap<Setting, number[]>;
+
 export interface Source {
   readonly kind: "webgpu" | "stream" | "recording";
   /** A sentence for the reader. */
@@ -28,6 +31,8 @@ export interface Source {
   readonly pace?: { stride: number; rate: number };
   /** Takes SI values, which hold from the next call on, restarts included. */
   set(setting: Setting, values: number[]): void;
+  /** Why the program would refuse to start with these values, or nothing. The run is left as it is. */
+  refusalOf?(values: Values): Promise<string>;
   restart(wanted: number[]): Promise<Frame>;
   /** May take fewer steps than asked for. With none, it only measures again. */
   advance(steps: number, wanted: number[]): Promise<Frame>;

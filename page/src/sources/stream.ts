@@ -1,7 +1,7 @@
 // Has the native process take the steps. Each open page has a run of its own there.
 
 import type { Program } from "../manifest";
-import { post } from "../server";
+import { post, refusalOf } from "../server";
 import { FrameReader } from "./frames";
 import type { Frame, Source } from "./source";
 
@@ -22,6 +22,7 @@ export function openStream(program: Program, revision: string, reason: string): 
     set(setting, values) {
       settings[setting.name] = values;
     },
+    refusalOf,
     restart: () => request(true, 0),
     advance: (steps) => request(false, steps),
   };

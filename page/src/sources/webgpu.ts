@@ -4,7 +4,7 @@ import { type Engine, GpuEngine, type Outcome, type Plan, type RaisedFault } fro
 import type { Program, Ring, Setting } from "../manifest";
 import { showValue } from "../show";
 import { columnsOf } from "../values";
-import { type Frame, type Numbers, samplesTaken, type Source } from "./source";
+import { type Frame, type Numbers, samplesTaken, type Source, type Values } from "./source";
 
 interface Rows {
   column: number;
@@ -21,42 +21,57 @@ function ringRows(ring: Ring, from: number, to: number): Rows[] {
   return columnsOf(...Object.values(ring.fields)).map((column) => ({ column, ...rows }));
 }
 
+function write(engine: Engine, values: Values): void {
+  for (const [{ variables, format }, numbers] of values) {
+    variables.forEach((id, at) => engine.set(id, (numbers[at] ?? 0) / format.scale));
+  }
+}
+
 class WebGpuSource implements Source {
   readonly kind = "webgpu";
   readonly description = "Computed as you read, on this device's GPU, in single precision.";
-  private readonly settings = new Map<number, number>();
+  private readonly settings = new Map<Setting, number[]>();
   private readonly columns = new Map<number, Numbers>();
   private readonly delivered = new Map<Ring, number>();
   private staging: GPUBuffer | undefined;
+  /** A second engine, in which settings are tried. It gives nothing if the device has no room for it. */
+  private trial: Promise<Engine | undefined> | undefined;
   private step = 0;
 
   constructor(
     private readonly device: GPUDevice,
     private readonly engine: Engine,
     private readonly program: Program,
+    private readonly plan: Plan,
   ) {}
 
   set(setting: Setting, values: number[]): void {
-    setting.variables.forEach((id, at) => this.settings.set(id, (values[at] ?? 0) / setting.format.scale));
+    this.settings.set(setting, values);
+  }
+
+  async refusalOf(values: Values): Promise<string> {
+    if (!this.program.faults.some(({ refusal }) => refusal)) return "";
+    const trial = await (this.trial ??= GpuEngine.create(this.device, this.plan).catch(() => undefined));
+    if (!trial) return "";
+    await trial.reset();
+    write(trial, values);
+    const fault = (await trial.start()).fault ?? (await trial.measure()).fault;
+    return fault ? this.explain(fault).message : "";
   }
 
   async restart(wanted: number[]): Promise<Frame> {
     await this.engine.reset();
     this.step = 0;
     this.delivered.clear();
-    this.writeSettings();
+    write(this.engine, this.settings);
     return this.look(await this.engine.start(), wanted);
   }
 
   async advance(steps: number, wanted: number[]): Promise<Frame> {
-    this.writeSettings();
+    write(this.engine, this.settings);
     const outcome = await this.engine.step(steps);
     this.step += outcome.steps;
     return this.look(outcome, wanted);
-  }
-
-  private writeSettings(): void {
-    for (const [id, value] of this.settings) this.engine.set(id, value);
   }
 
   private async look(outcome: Outcome, wanted: number[]): Promise<Frame> {
@@ -126,5 +141,5 @@ class WebGpuSource implements Source {
 }
 
 export async function openWebGpu(device: GPUDevice, program: Program, plan: Plan): Promise<Source> {
-  return new WebGpuSource(device, await GpuEngine.create(device, plan), program);
+  return new WebGpuSource(device, await GpuEngine.create(device, plan), program, plan);
 }
