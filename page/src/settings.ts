@@ -113,7 +113,10 @@ export class Settings {
     if (setting.structural) return this.rebuild(control, text);
     control.show(values, text);
     const refusal = this.stuck ? "" : await this.player.source.refusalOf?.(new Map(this.values).set(setting, values));
-    if (refusal) return this.refuse(control, refusal);
+    if (refusal) {
+      this.refuse(control, refusal);
+      return;
+    }
     if (values.every((value, at) => value === setting.values[at])) this.query.delete(setting.key);
     else this.query.set(setting.key, text);
     this.give(setting, values);

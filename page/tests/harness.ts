@@ -163,13 +163,14 @@ export function settled(page: Page): Promise<void> {
 
 /** Tries the assertions until they hold. */
 export async function eventually(assertions: () => Promise<void>): Promise<void> {
-  for (const end = Date.now() + patience; Date.now() < end; await sleep(100)) {
+  for (const end = Date.now() + patience; Date.now() < end;) {
     try {
       await assertions();
       return;
     } catch (error) {
       if (!(error instanceof assert.AssertionError)) throw error;
     }
+    await sleep(100);
   }
   await assertions();
 }
