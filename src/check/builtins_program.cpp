@@ -91,6 +91,24 @@ Value has_field(const Call& call) {
   return boolean(structure != nullptr && find_field(*structure, name));
 }
 
+// The function's result for `none`. If it has mistakes that the second argument would mend, the third is their help.
+Value without(const Call& given) {
+  Context& context = given.context;
+  Value result;
+  const auto works_with = [&](const Value& value) {
+    return attempt(context, [&] { result = call(context, given[0], {{"", value, given.place}}, given.place); });
+  };
+  const std::size_t earlier = context.diagnostics.size();
+  if (works_with(Value{})) return result;
+  std::vector<syntax::Diagnostic> found = context.diagnostics;
+  if (works_with(given[1])) {
+    const std::string help = demand_text(context, given[2], given.place, "the help");
+    for (std::size_t mistake = earlier; mistake < found.size(); ++mistake) found[mistake].help = help;
+  }
+  context.diagnostics = std::move(found);
+  throw Mistake{};
+}
+
 Value components(const Call& call) {
   const std::vector<Scalar> parts = scalars(call[0]);
   return tuple({parts.begin(), parts.end()});
@@ -207,6 +225,7 @@ constexpr std::array table{
     Builtin{"lusine.internal.is_column", 1, 1, Takes::storage, is_column},
     Builtin{"lusine.internal.is", 2, 2, Takes::storage, is_a},
     Builtin{"lusine.internal.has_field", 2, 2, Takes::storage, has_field},
+    Builtin{"lusine.internal.without", 3, 3, Takes::storage, without},
     Builtin{"lusine.internal.components", 1, 1, Takes::rows, components},
     Builtin{"lusine.internal.map", 2, Builtin::any_number, Takes::rows, map},
     Builtin{"lusine.internal.native", 1, Builtin::any_number, Takes::named, native},

@@ -59,6 +59,11 @@ chain::Results finish(runtime::Simulation& simulation, const std::function<runti
     return chain::read_results(simulation, run());
   } catch (const Failure& failure) {
     const std::string cause = cause_of(failure);
+    // Nothing in a chain can collide, so the integrator's own guess at the cause would mislead.
+    if (cause.find("collapsed") != std::string::npos) {
+      throw Failure(cause.substr(0, cause.find(':')) +
+                    "; either the springs have given way, or the tolerance cannot be met");
+    }
     if (cause.find("finite") == std::string::npos) throw Failure(cause);
     throw Failure(
         fmt::format("by the time {:.6g} s the motion had grown past what numbers can hold; either dt is too "

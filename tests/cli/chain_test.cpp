@@ -95,7 +95,7 @@ TEST_F(ChainCommand, StopsWithTheTimeWhenASpringGivesWay) {
   for (const char* method : {"rk45", "verlet"}) {
     const Ended ended = chain({"5 0", "--cubic", "1", "--method", method, "--csv", "x.csv"});
     EXPECT_EQ(ended.status, 3);
-    EXPECT_TRUE(mentions(ended.err, {"the time"}));
+    EXPECT_TRUE(mentions(ended.err, {"the time", "springs have given way"}));
     EXPECT_FALSE(std::filesystem::exists(folder / "x.csv"));
   }
 }
