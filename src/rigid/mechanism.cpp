@@ -143,6 +143,7 @@ void Mechanism<D>::substep(double time) {
   for (int impact = 0; time > 0; ++impact) {
     resolve_impacts();
     const double part = impact < most_impacts ? time_to_impact(time) : time;
+    note_slips();
     kick(part);
     first_half(part);
     kick(part);

@@ -68,6 +68,7 @@ class Mechanism {
   void allow(const Gauge& gauge, bool acts);
   void guess(double time);
   void remember(double time, bool sound);
+  void note_slips();
   void tally();
 
   // In mechanism_impacts.cpp.

@@ -126,14 +126,24 @@ void Mechanism<D>::remember(double time, bool sound) {
     if (long_enough) *gauge.force = scale * solver_.rows[gauge.row].impulse;
     if (!gauge.contact) continue;
     Vector<D> impulse{};
-    double slip = 0;
     for (const Row<D>& row : std::span(solver_.rows).subspan(gauge.row + 1, D - 1)) {
       impulse += row.impulse * linear(row.on_second);
+    }
+    if (long_enough) gauge.contact->points[gauge.point].friction = scale * impulse;
+  }
+  note_slips();
+}
+
+// Chooses between static and sliding friction. It comes before a kick, after which even a body at rest seems to slip.
+template <int D>
+void Mechanism<D>::note_slips() {
+  for (const Gauge& gauge : gauges_) {
+    if (!gauge.contact) continue;
+    double slip = 0;
+    for (const Row<D>& row : std::span(solver_.rows).subspan(gauge.row + 1, D - 1)) {
       slip += std::abs(row.rate(solver_.velocities));
     }
-    auto& point = gauge.contact->points[gauge.point];
-    if (long_enough) point.friction = scale * impulse;
-    point.slipping = slip * dt_ > 1e-2 * touch_share * gauge.size;
+    gauge.contact->points[gauge.point].slipping = slip * dt_ > 1e-2 * touch_share * gauge.size;
   }
 }
 
