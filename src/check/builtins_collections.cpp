@@ -195,7 +195,7 @@ Value declared_only(const Call& call) {
        "as in `table<star> stars(rows = 100);`");
 }
 
-constexpr std::array table{
+constexpr std::array collections_table{
     Builtin{"index", 1, 1, Takes::rows, index},
     Builtin{"shift", 2, 4, Takes::storage, shift_row_or_column},
     Builtin{"count", 1, 1, Takes::storage, count},
@@ -221,6 +221,6 @@ constexpr std::array table{
 
 }  // namespace
 
-std::span<const Builtin> collection_builtins() { return table; }
+std::span<const Builtin> collection_builtins() { return collections_table; }
 
 }  // namespace lusine::check

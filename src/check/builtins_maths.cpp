@@ -172,7 +172,7 @@ constexpr Builtin unary_row(std::string_view name, Value (*run)(const Call&), Op
   return {name, 1, 1, Takes::rows, run, op};
 }
 
-constexpr std::array table{
+constexpr std::array maths_table{
     unary_row("abs", absolute_value, Op::absolute),
     unary_row("floor", rounding, Op::floor),
     unary_row("ceil", rounding, Op::ceil),
@@ -206,6 +206,6 @@ constexpr std::array table{
 
 }  // namespace
 
-std::span<const Builtin> maths_builtins() { return table; }
+std::span<const Builtin> maths_builtins() { return maths_table; }
 
 }  // namespace lusine::check

@@ -214,7 +214,7 @@ Value native(const Call& call) {
   return {};
 }
 
-constexpr std::array table{
+constexpr std::array program_table{
     Builtin{"vector", 1, 256, Takes::rows, make_vector},
     Builtin{"matrix", 1, 256, Takes::rows, make_matrix},
     Builtin{"type_of", 1, 1, Takes::storage, type_of_value},
@@ -233,6 +233,6 @@ constexpr std::array table{
 
 }  // namespace
 
-std::span<const Builtin> program_builtins() { return table; }
+std::span<const Builtin> program_builtins() { return program_table; }
 
 }  // namespace lusine::check

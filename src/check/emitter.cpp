@@ -12,12 +12,12 @@ bool only_reads(Op op) {
   return ir::is_pure(op) || op == Op::get || op == Op::load || op == Op::read || op == Op::row || op == Op::inside;
 }
 
-void drop_unused(ir::Block& block, std::unordered_set<ir::ValueId>& used) {
+void keep_used(ir::Block& block, std::unordered_set<ir::ValueId>& used) {
   ir::Block kept;
   for (auto instruction = block.rbegin(); instruction != block.rend(); ++instruction) {
     if ((only_reads(instruction->op) || instruction->op == Op::gather) && !used.contains(instruction->result)) continue;
     used.insert(instruction->operands.begin(), instruction->operands.end());
-    for (ir::Block& inner : instruction->blocks) drop_unused(inner, used);
+    for (ir::Block& inner : instruction->blocks) keep_used(inner, used);
     kept.push_back(std::move(*instruction));
   }
   std::ranges::reverse(kept);
@@ -113,7 +113,7 @@ bool is_harmless(const ir::Block& block) { return std::ranges::all_of(block, onl
 
 void drop_unused(ir::Block& block) {
   std::unordered_set<ir::ValueId> used;
-  drop_unused(block, used);
+  keep_used(block, used);
 }
 
 }  // namespace lusine::check

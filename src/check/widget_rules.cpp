@@ -13,27 +13,27 @@ namespace {
 
 enum class Need : std::uint8_t { single, numbers, lattice, positions, rows, setting };
 
-struct Rule {
+struct PropertyRule {
   std::string_view kind;  // Empty for any widget.
   std::string_view property;
   Need need;
 };
 
-constexpr std::array rules{
-    Rule{"value", "quantity", Need::single},
-    Rule{"series", "quantity", Need::single},
-    Rule{"series", "against", Need::single},
-    Rule{"spectrum", "quantity", Need::single},
-    Rule{"spectrum", "against", Need::single},
-    Rule{"profile", "quantity", Need::numbers},
-    Rule{"profile", "against", Need::numbers},
-    Rule{"field", "quantity", Need::lattice},
-    Rule{"slider", "setting", Need::setting},
-    Rule{"", "position", Need::positions},
-    Rule{"", "ends", Need::rows},
-    Rule{"", "corners", Need::rows},
-    Rule{"", "owner", Need::rows},
-    Rule{"", "vertices", Need::positions},
+constexpr std::array property_rules{
+    PropertyRule{"value", "quantity", Need::single},
+    PropertyRule{"series", "quantity", Need::single},
+    PropertyRule{"series", "against", Need::single},
+    PropertyRule{"spectrum", "quantity", Need::single},
+    PropertyRule{"spectrum", "against", Need::single},
+    PropertyRule{"profile", "quantity", Need::numbers},
+    PropertyRule{"profile", "against", Need::numbers},
+    PropertyRule{"field", "quantity", Need::lattice},
+    PropertyRule{"slider", "setting", Need::setting},
+    PropertyRule{"", "position", Need::positions},
+    PropertyRule{"", "ends", Need::rows},
+    PropertyRule{"", "corners", Need::rows},
+    PropertyRule{"", "owner", Need::rows},
+    PropertyRule{"", "vertices", Need::positions},
 };
 
 // What the value should have been, or null if it meets the need.
@@ -84,7 +84,7 @@ void unify_check(Context& context, Aggregate& check, const std::function<Place(c
 
 Aggregate checked_widget(Context& context, Aggregate widget, const std::function<Place(const std::string&)>& place_of) {
   const std::string& kind = widget.structure->declaration->text;
-  for (const Rule& rule : rules) {
+  for (const PropertyRule& rule : property_rules) {
     const auto field = rule.kind.empty() || rule.kind == kind ? find_field(widget, rule.property) : std::nullopt;
     if (!field || widget.items[*field].nothing()) continue;
     if (const char* wanted = shortfall(context, widget.items[*field], rule.need)) {

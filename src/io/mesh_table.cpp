@@ -41,7 +41,8 @@ Table tabulate(const std::vector<Row>& rows, const std::vector<std::size_t>& par
     const WantedColumn& field = wanted[parts[part]];
     TableColumn& column = table.columns[parts[part]];
     column.present = true;
-    for (const Row& row : rows) column.numbers.push_back(row[part] * (field.cell == Cell::real ? field.unit.factor : 1));
+    for (const Row& row : rows)
+      column.numbers.push_back(row[part] * (field.cell == Cell::real ? field.unit.factor : 1));
   }
   return table;
 }
