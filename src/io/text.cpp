@@ -34,7 +34,8 @@ bool is_utf8(std::string_view bytes) {
     if (lead < 0x80) continue;
     if (lead < 0xC2 || lead > 0xF4) return false;
     for (int tail = std::countl_one(lead) - 1; tail > 0; --tail) {
-      if (at == bytes.size() || !continues_character(bytes[at++])) return false;
+      if (at == bytes.size() || !continues_character(bytes[at])) return false;
+      ++at;
     }
   }
   return true;

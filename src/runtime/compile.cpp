@@ -21,7 +21,7 @@ std::optional<std::string> likely_source(const fs::path& path) {
   std::vector<std::string> known = built_in_programs("examples");
   for (std::string& proof : built_in_programs("proofs")) known.push_back(std::move(proof));
   std::error_code ignored;
-  if (const std::string whole = path.string() + ".lus"; fs::exists(whole, ignored)) return whole;
+  if (std::string whole = path.string() + ".lus"; fs::exists(whole, ignored)) return whole;
   for (const std::string& one : known) {
     if (fs::path(one).stem() == path.stem()) return one;
   }
