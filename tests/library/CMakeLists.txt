@@ -7,3 +7,6 @@ foreach(program IN LISTS programs)
                                         ${program})
 endforeach()
 add_dependencies(tests lusine)
+
+add_test(NAME proofs COMMAND lusine verify --quick)
+set_tests_properties(proofs PROPERTIES PROCESSORS 2)
