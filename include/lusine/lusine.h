@@ -94,7 +94,7 @@ struct Entry {
   std::string written_unit;           // The program's own.
   std::array<double, 7> dimension{};  // The powers of m, kg, s, A, K, mol and cd.
   std::vector<std::string> choices;
-  bool writable = false;  // By `write`. Settings and the results of `measure` are not.
+  bool writable = false;  // By `write`. Settings are not, nor results such as those of `measure`.
 };
 
 enum class Element : std::uint8_t { int32, uint32, float32, float64 };

@@ -6,23 +6,31 @@
 #include <cmath>
 #include <limits>
 
+#include "base/advice.h"
 #include "base/errors.h"
-#include "base/spelling.h"
 #include "ir/cells.h"
+#include "runtime/module_results.h"
 #include "runtime/widgets.h"
 
 namespace lusine::api {
 namespace {
 
 template <typename Counts>
-std::vector<bool> cells_in(const ir::Block& stage, const ir::Cells& cells, const Counts& counts) {
+std::vector<bool> cells_in(std::initializer_list<const ir::Block*> stages, const ir::Cells& cells,
+                           const Counts& counts) {
   std::vector<bool> found(cells.count());
-  ir::walk(stage, [&](const ir::Instruction& instruction) {
-    cells.accesses(instruction, [&](const ir::Access& access) {
-      if (counts(instruction, access)) found[access.cell] = true;
+  for (const ir::Block* stage : stages) {
+    ir::walk(*stage, [&](const ir::Instruction& instruction) {
+      cells.accesses(instruction, [&](const ir::Access& access) {
+        if (counts(instruction, access)) found[access.cell] = true;
+      });
     });
-  });
+  }
   return found;
+}
+
+bool any_of(const std::vector<bool>& cells, const ir::Quantity& quantity) {
+  return std::ranges::any_of(quantity.variables, [&](ir::VariableId id) { return cells[ir::Cells::of(id)]; });
 }
 
 bool any_read(const ir::Instruction&, const ir::Access& access) { return access.reads; }
@@ -69,14 +77,16 @@ Range held_range(const ir::Program& program, const ir::Format& format) {
 
 Catalogue::Catalogue(const ir::Program& program) {
   const ir::Cells cells(program);
-  read_by_start_ = cells_in(program.start, cells, any_read);
-  const std::vector<bool> measured = cells_in(program.measure, cells, any_write);
-  const std::vector<bool> stepped = cells_in(program.step, cells, own_write);
+  read_by_start_ = cells_in({&program.start}, cells, any_read);
+  read_by_steps_ = cells_in({&program.step, &program.measure}, cells, any_read);
+  const std::vector<bool> measured = cells_in({&program.measure}, cells, any_write);
+  const std::vector<bool> stepped = cells_in({&program.step}, cells, own_write);
+  const std::vector<ir::ColumnId> results = runtime::module_results(program);
   const auto is_measured = [&](auto part) { return measured[cells.of(part)]; };
 
   for (const ir::Quantity& quantity : program.interface.quantities) {
     if (runtime::hidden(quantity)) continue;
-    const bool result = std::ranges::any_of(quantity.variables, is_measured);
+    const bool result = any_of(measured, quantity);
     targets_.push_back(
         {.name = quantity.name, .quantity = &quantity, .measured = result, .writable = !result && !quantity.setting});
   }
@@ -86,12 +96,14 @@ Catalogue::Catalogue(const ir::Program& program) {
     const bool refilled = counted && is_measured(collection.count);
     for (const ir::Field& field : collection.fields) {
       const bool result = refilled || std::ranges::any_of(field.columns, is_measured);
+      const bool reported = std::ranges::find_first_of(field.columns, results) != field.columns.end();
       targets_.push_back({.name = collection.name + "." + field.name,
                           .collection = &collection,
                           .field = &field,
                           .measured = result,
+                          .reported = reported,
                           .resized = refilled || (counted && stepped[ir::Cells::of(collection.count)]),
-                          .writable = !result});
+                          .writable = !result && !reported});
     }
   }
   for (std::size_t position = 0; position < targets_.size(); ++position) {
@@ -121,13 +133,12 @@ const Target& Catalogue::find(std::string_view name) const {
   }
   if (setting != nullptr) return *setting;
   if (part) throw Refusal(fmt::format("`{}` has fields; name one, such as `{}`", name, *part));
-  const std::optional<std::string> guess = base::nearest(name, known);
-  throw Refusal(fmt::format("the program has no `{}`{}", name, guess ? "; did you mean `" + *guess + "`?" : ""));
+  throw Refusal(fmt::format("the program has no `{}`{}", name, base::advice(name, known)));
 }
 
-bool Catalogue::start_reads(const ir::Quantity& setting) const {
-  return std::ranges::any_of(setting.variables, [&](ir::VariableId id) { return read_by_start_[ir::Cells::of(id)]; });
-}
+bool Catalogue::start_reads(const ir::Quantity& setting) const { return any_of(read_by_start_, setting); }
+
+bool Catalogue::steps_read(const ir::Quantity& setting) const { return any_of(read_by_steps_, setting); }
 
 Entry describe(const ir::Program& program, std::string name, const ir::Format& format) {
   Entry entry{.name = std::move(name),

@@ -18,6 +18,7 @@ struct Target {
   const ir::Collection* collection = nullptr;
   const ir::Field* field = nullptr;
   bool measured = false;  // `measure` writes it.
+  bool reported = false;  // A native module writes it, and takes no changes.
   bool resized = false;   // Its table may lose rows during a run.
   bool writable = false;
 
@@ -32,11 +33,14 @@ class Catalogue {
   // Throws Refusal, with a suggestion, if there is no such one.
   const Target& find(std::string_view name) const;
   bool start_reads(const ir::Quantity& setting) const;
+  // Whether `main` or `measure` does.
+  bool steps_read(const ir::Quantity& setting) const;
 
  private:
   std::vector<Target> targets_;
   std::map<std::string, std::size_t, std::less<>> positions_;
   std::vector<bool> read_by_start_;  // By cell.
+  std::vector<bool> read_by_steps_;
 };
 
 // With the name, the kind and the units filled in.

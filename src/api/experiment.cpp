@@ -4,13 +4,12 @@
 #include <fmt/ranges.h>
 
 #include "base/errors.h"
+#include "base/threads.h"
 #include "runtime/checkpoint.h"
 #include "runtime/widgets.h"
 
 namespace lusine::api {
 namespace {
-
-constexpr int most_threads = 1024;
 
 runtime::Options with_settings(runtime::Options options, const std::vector<Setting>& settings) {
   std::vector<check::Override>& overrides = options.compiler.overrides;
@@ -22,9 +21,9 @@ runtime::Options with_settings(runtime::Options options, const std::vector<Setti
 }
 
 runtime::Options runtime_options(const Options& given) {
-  if (given.threads < 0 || given.threads > most_threads) {
+  if (given.threads < 0 || given.threads > base::most_threads) {
     throw Refusal(
-        fmt::format("threads must be from 1 to {}, or 0 for every core, not {}", most_threads, given.threads));
+        fmt::format("threads must be from 1 to {}, or 0 for every core, not {}", base::most_threads, given.threads));
   }
   runtime::Options options;
   options.backend = given.backend == Backend::gpu ? runtime::Backend::gpu : runtime::Backend::cpu;
@@ -67,7 +66,7 @@ class SavedSettings {
   const ir::Quantity* changed_for_start(const Catalogue& catalogue) const {
     for (const ir::Quantity* setting : changed()) {
       if (!catalogue.start_reads(*setting)) continue;
-      if (simulation_->steps() == 0 || !runtime::is_read_after_start(simulation_->program(), *setting)) return setting;
+      if (simulation_->steps() == 0 || !catalogue.steps_read(*setting)) return setting;
     }
     return nullptr;
   }

@@ -17,6 +17,7 @@ bool writes_unseen(const Loan& loan) { return loan.target().writable && !loan.mi
 
 void require_writable(const Target& target) {
   if (target.writable) return;
+  if (target.reported) throw Refusal(fmt::format("cannot write `{}`: the solver only reports it", target.name));
   throw Refusal(target.measured ? fmt::format("cannot write `{}`: it is a result of `measure`", target.name)
                                 : fmt::format("`{}` is a setting; change it with `set`", target.name));
 }

@@ -74,7 +74,7 @@ void* Column::address(Element wanted, bool to_write, std::size_t component) cons
     throw InputError(fmt::format("the column holds {}, not {}", names.at(static_cast<std::size_t>(element_)),
                                  names.at(static_cast<std::size_t>(wanted))));
   }
-  if (to_write && !writable_) throw InputError("the column is a result of `measure`; ask for a span of const");
+  if (to_write && !writable_) throw InputError("the column is not writable; ask for a span of const");
   if (component >= components_) {
     throw InputError(fmt::format("the column has no component {}: it has {}", component, components_));
   }

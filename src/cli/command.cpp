@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "base/advice.h"
 #include "base/errors.h"
 #include "base/spelling.h"
 #include "runtime/compile.h"
@@ -31,8 +32,7 @@ void declare(CLI::App& parser, const Option& option) {
 std::string advice(const std::string& word, const std::vector<std::string>& known, std::string_view otherwise) {
   const auto starts_alike = [&](const std::string& one) { return word.size() > 2 && one.starts_with(word); };
   const auto longer = std::ranges::find_if(known, starts_alike);
-  const std::optional<std::string> guess = longer != known.end() ? *longer : base::nearest(word, known);
-  return guess ? fmt::format("did you mean `{}`?", *guess) : std::string(otherwise);
+  return base::advice(longer != known.end() ? *longer : base::nearest(word, known), otherwise);
 }
 
 void refuse_extras(const Command& command, const std::vector<std::string>& extras) {
@@ -44,7 +44,7 @@ void refuse_extras(const Command& command, const std::vector<std::string>& extra
   for (const std::string& word : extras) {
     if (!word.starts_with('-') || word == "--") continue;
     const std::string name = word.substr(0, word.find('='));
-    throw Refusal(fmt::format("`{}` has no option `{}`; {}", command.name, name, advice(name, names, help)));
+    throw Refusal(fmt::format("`{}` has no option `{}`{}", command.name, name, advice(name, names, help)));
   }
   for (const std::string& word : extras) {
     if (word == "--") continue;
@@ -76,7 +76,7 @@ void assign(const Command& command, const Option& option, const CLI::Option& par
   if (word.ends_with(".lus")) throw Refusal(fmt::format("a command comes first, as in `lusine run {}`", word));
   std::vector<std::string> names = {"--help", "--version"};
   for (const Command& command : commands) names.push_back(command.name);
-  throw Refusal(fmt::format("there is no command `{}`; {}", word, advice(word, names, "see `lusine --help`")));
+  throw Refusal(fmt::format("there is no command `{}`{}", word, advice(word, names, "see `lusine --help`")));
 }
 
 }  // namespace

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 #include <set>
 
 #include "base/errors.h"
+#include "cli/examples.h"
 #include "cli/library_index.h"
 #include "runtime/compile.h"
 #include "runtime/widgets.h"
@@ -54,18 +54,10 @@ end
 complete -c lusine -f -a '(__lusine_complete)'
 )script";
 
-Words built_in_names(std::initializer_list<std::string_view> folders) {
-  Words names;
-  for (const std::string_view folder : folders) {
-    for (const std::filesystem::path path : runtime::built_in_programs(folder)) names.push_back(path.stem().string());
-  }
-  return names;
-}
-
 Words library_names() {
   Words names;
   for (const LibraryFile& file : library_index()) {
-    names.push_back(file.space.empty() ? "prelude" : file.space);
+    names.push_back(file.title());
     for (const LibraryEntry& entry : file.entries) names.push_back(entry.name);
   }
   return names;
@@ -92,7 +84,7 @@ Words values_of(const Option& option, const Words& line) {
   if (option.name == "--set" || option.name == "--over") return quantity_names(line, true, "=");
   if (option.name == "--refine") return quantity_names(line, true, "");
   if (option.name == "--watch") return quantity_names(line, false, "");
-  if (option.name == "--from" && line.front() == "new") return built_in_names({"examples", "proofs"});
+  if (option.name == "--from" && line.front() == "new") return built_in_names();
   return option.choices;
 }
 
@@ -114,7 +106,7 @@ Words candidates(const std::vector<Command>& commands, const Words& line) {
     for (const Option& option : command->options) names.push_back(option.name);
     return names;
   }
-  if (command->name == "verify") return built_in_names({"proofs"});
+  if (command->name == "verify") return built_in_names(std::array{std::string_view("proofs")});
   if (command->name == "reference") return library_names();
   return command->options.empty() ? Words{} : command->options.front().choices;
 }

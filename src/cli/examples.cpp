@@ -1,5 +1,9 @@
 // `lusine examples`: lists the programs that are built in.
+#include "cli/examples.h"
+
 #include <fmt/format.h>
+
+#include <filesystem>
 
 #include "base/embedded.h"
 #include "cli/command.h"
@@ -22,7 +26,7 @@ std::string summary_of(std::string_view text) {
 }
 
 int list_programs() {
-  for (const std::string_view folder : {"examples", "proofs"}) {
+  for (const std::string_view folder : built_in_folders) {
     std::vector<Row> rows;
     for (const std::string& path : runtime::built_in_programs(folder)) {
       rows.push_back({{path}, {summary_of(base::embedded(path).value()), Style::faint}});
@@ -34,6 +38,14 @@ int list_programs() {
 }
 
 }  // namespace
+
+std::vector<std::string> built_in_names(std::span<const std::string_view> folders) {
+  std::vector<std::string> names;
+  for (const std::string_view folder : folders) {
+    for (const std::filesystem::path path : runtime::built_in_programs(folder)) names.push_back(path.stem().string());
+  }
+  return names;
+}
 
 Command examples_command() {
   return {.name = "examples", .summary = "List the examples and proofs that are built in", .run = list_programs};

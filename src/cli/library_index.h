@@ -16,6 +16,8 @@ struct LibraryFile {
   std::string space;  // "lusine.laws", or empty for the names that every program sees.
   std::string summary;
   std::vector<LibraryEntry> entries;
+
+  std::string title() const { return space.empty() ? "prelude" : space; }
 };
 
 // The files that have public names, in order of namespace.

@@ -4,10 +4,11 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/advice.h"
 #include "base/embedded.h"
 #include "base/errors.h"
-#include "base/spelling.h"
 #include "cli/command.h"
+#include "cli/examples.h"
 #include "io/files.h"
 #include "runtime/compile.h"
 
@@ -22,16 +23,13 @@ struct NewOptions {
 };
 
 fs::path find_model(const std::string& name) {
-  std::vector<std::string> stems;
-  for (const std::string_view folder : {"examples", "proofs"}) {
+  for (const std::string_view folder : built_in_folders) {
     for (const fs::path path : runtime::built_in_programs(folder)) {
       if (path == name || path.filename() == name || path.stem() == name) return path;
-      stems.push_back(path.stem().string());
     }
   }
-  const std::optional<std::string> guess = base::nearest(name, stems);
-  throw Refusal(fmt::format("there is no example `{}`; {}", name,
-                            guess ? fmt::format("did you mean `{}`?", *guess) : "`lusine examples` lists them"));
+  throw Refusal(fmt::format("there is no example `{}`{}", name,
+                            base::advice(name, built_in_names(), "`lusine examples` lists them")));
 }
 
 using Copies = std::vector<std::pair<fs::path, std::string_view>>;

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/threads.h"
 #include "io/text.h"
 #include "runtime/compile.h"
 #include "runtime/run.h"
@@ -18,7 +19,6 @@ namespace {
 
 // Every whole number up to this is exact in a double.
 constexpr std::int64_t most_steps = 9'000'000'000'000'000;
-constexpr std::int64_t most_threads = 1024;
 
 // A command may compile one program many times, and on several threads.
 std::function<void(const std::string&)> print_each_once() {
@@ -64,7 +64,7 @@ runtime::Options SharedOptions::simulation() const {
   options.compiler.until = until.value_or("");
   options.compiler.warn = print_each_once();
   if (backend == "gpu") options.backend = runtime::Backend::gpu;
-  if (threads) options.threads = static_cast<int>(parse_count("--threads", *threads, 1, most_threads));
+  if (threads) options.threads = static_cast<int>(parse_count("--threads", *threads, 1, base::most_threads));
   return options;
 }
 

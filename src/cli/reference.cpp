@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
+#include "base/advice.h"
 #include "base/errors.h"
-#include "base/spelling.h"
 #include "cli/command.h"
 #include "cli/library_index.h"
 #include "cli/terminal.h"
@@ -20,8 +20,6 @@ struct ReferenceOptions {
   std::optional<std::string> name;
   bool markdown = false;
 };
-
-std::string title(const LibraryFile& file) { return file.space.empty() ? "prelude" : file.space; }
 
 std::string listing(std::span<const LibraryEntry> entries) {
   std::string text;
@@ -40,7 +38,7 @@ std::vector<LibraryEntry> groups_with(const LibraryFile& file, const std::string
   std::vector<LibraryEntry> found;
   for (auto begin = file.entries.begin(); begin != file.entries.end();) {
     const auto end = std::find_if(begin + 1, file.entries.end(), [](const auto& entry) { return entry.opens_group; });
-    if (std::any_of(begin, end, [&](const auto& entry) { return names(name, title(file) + "." + entry.name); })) {
+    if (std::any_of(begin, end, [&](const auto& entry) { return names(name, file.title() + "." + entry.name); })) {
       found.insert(found.end(), begin, end);
     }
     begin = end;
@@ -51,18 +49,18 @@ std::vector<LibraryEntry> groups_with(const LibraryFile& file, const std::string
 [[noreturn]] void refuse_name(const Files& files, const std::string& name) {
   std::vector<std::string> known;
   for (const LibraryFile& file : files) {
-    known.push_back(title(file).substr(title(file).rfind('.') + 1));
+    known.push_back(file.title().substr(file.title().rfind('.') + 1));
     for (const LibraryEntry& entry : file.entries) known.push_back(entry.name);
   }
-  const std::optional<std::string> guess = base::nearest(name.substr(name.rfind('.') + 1), known);
-  throw Refusal(fmt::format("the library has no `{}`; {}", name,
-                            guess ? fmt::format("did you mean `{}`?", *guess) : "`lusine reference` lists its names"));
+  const std::string last_part = name.substr(name.rfind('.') + 1);
+  throw Refusal(fmt::format("the library has no `{}`{}", name,
+                            base::advice(last_part, known, "`lusine reference` lists its names")));
 }
 
 Files selected(const Files& files, const std::string& name) {
   Files found;
   for (const LibraryFile& file : files) {
-    if (names(name, title(file))) {
+    if (names(name, file.title())) {
       found.push_back(file);
     } else if (std::vector<LibraryEntry> entries = groups_with(file, name); !entries.empty()) {
       found.push_back({.space = file.space, .entries = std::move(entries)});
@@ -80,7 +78,7 @@ void print_markdown(const Files& files) {
       "name. The prelude's names need no namespace. [Generic code](generic.md) explains the signatures.\n");
   std::string last;
   for (const LibraryFile& file : files) {
-    if (title(file) != last) fmt::print("\n## `{}`\n", last = title(file));
+    if (file.title() != last) fmt::print("\n## `{}`\n", last = file.title());
     std::string summary;
     for (const char byte : file.summary) {
       summary +=
@@ -93,7 +91,7 @@ void print_markdown(const Files& files) {
 void print_declarations(const Files& files) {
   std::string last;
   for (const LibraryFile& file : files) {
-    if (title(file) != last) fmt::print("{}\n\n", styled(last = title(file), Style::strong));
+    if (file.title() != last) fmt::print("{}\n\n", styled(last = file.title(), Style::strong));
     fmt::print("{}{}{}\n", file.summary, file.summary.empty() ? "" : "\n", listing(file.entries));
   }
 }
@@ -104,8 +102,8 @@ void print_names(const Files& files) {
   std::vector<std::string> seen;
   std::string last;
   for (const LibraryFile& file : files) {
-    if (title(file) != last) {
-      rows.push_back({{last = title(file), Style::strong}, {}});
+    if (file.title() != last) {
+      rows.push_back({{last = file.title(), Style::strong}, {}});
       seen.clear();
     }
     for (const LibraryEntry& entry : file.entries) {

@@ -94,6 +94,17 @@ std::string shown(const ir::Program& program, const ir::Quantity& setting, std::
   return show(program, setting.format, held, digits);
 }
 
+// Whether changing the setting in the middle of a run can have any effect.
+bool is_read_after_start(const ir::Program& program, const ir::Quantity& setting) {
+  bool read = false;
+  for (const ir::Block* stage : {&program.step, &program.measure}) {
+    ir::walk(*stage, [&](const ir::Instruction& instruction) {
+      read = read || std::ranges::count(setting.variables, instruction.variable) > 0;
+    });
+  }
+  return read;
+}
+
 void plan_setting(Restoration& plan, const io::Checkpoint& checkpoint, const ir::Program& program,
                   const ir::Quantity& setting, const std::vector<double>& variables, bool given) {
   const std::string name = entry_name(setting);
@@ -162,16 +173,6 @@ void plan_rings(Restoration& plan, const io::Checkpoint& checkpoint, const ir::P
 }
 
 }  // namespace
-
-bool is_read_after_start(const ir::Program& program, const ir::Quantity& setting) {
-  bool read = false;
-  for (const ir::Block* stage : {&program.step, &program.measure}) {
-    ir::walk(*stage, [&](const ir::Instruction& instruction) {
-      read = read || std::ranges::count(setting.variables, instruction.variable) > 0;
-    });
-  }
-  return read;
-}
 
 void Simulation::save(io::CheckpointWriter& checkpoint) {
   start();

@@ -9,9 +9,6 @@
 
 namespace lusine::runtime {
 
-// Whether changing the setting in the middle of a run can have any effect.
-bool is_read_after_start(const ir::Program& program, const ir::Quantity& setting);
-
 // The file is replaced whole or not at all, and is on the disk on return. Throws Failure.
 void write_checkpoint(const io::CheckpointWriter& checkpoint, const std::filesystem::path& path);
 

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "base/advice.h"
 #include "base/embedded.h"
 #include "base/errors.h"
 #include "base/spelling.h"
@@ -50,8 +51,7 @@ check::Source load_source(const std::string& path) {
   const std::string built_in = fs::path(path).lexically_normal().string();
   if (const auto text = base::embedded(built_in))
     return {.path = built_in, .text = std::string(*text), .embedded = true};
-  const std::optional<std::string> guess = likely_source(path);
-  throw Refusal(fmt::format("there is no file `{}`{}", path, guess ? fmt::format("; did you mean `{}`?", *guess) : ""));
+  throw Refusal(fmt::format("there is no file `{}`{}", path, base::advice(likely_source(path))));
 }
 
 std::shared_ptr<const ir::Program> compile(const check::Source& source, const check::Options& options) {

@@ -9,8 +9,8 @@
 #include <limits>
 #include <utility>
 
+#include "base/advice.h"
 #include "base/errors.h"
-#include "base/spelling.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
 #include "runtime/compile.h"
@@ -41,9 +41,8 @@ const ir::Quantity& find_quantity(const ir::Interface& interface, std::string_vi
     throw Refusal(
         fmt::format("`{}` may be `{}` or `{}`; give its whole name", name, matches[0]->name, matches[1]->name));
   }
-  const std::optional<std::string> guess = base::nearest(name, known);
-  throw Refusal(fmt::format("there is no {} `{}`{}", setting ? "setting" : "quantity", name,
-                            guess ? fmt::format("; did you mean `{}`?", *guess) : ""));
+  throw Refusal(
+      fmt::format("there is no {} `{}`{}", setting ? "setting" : "quantity", name, base::advice(name, known)));
 }
 
 bool sizes_a_collection(const ir::Interface& interface, std::string_view name) {

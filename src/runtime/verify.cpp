@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/advice.h"
 #include "base/embedded.h"
 #include "base/errors.h"
-#include "base/spelling.h"
 #include "runtime/compile.h"
 #include "runtime/run.h"
 
@@ -26,9 +26,8 @@ check::Source find_proof(const std::string& name, const std::vector<std::string>
   if (found != paths.end()) return built_in(*found);
   std::vector<std::string> names(paths.size());
   std::ranges::transform(paths, names.begin(), stem_of);
-  const std::optional<std::string> guess = base::nearest(name, names);
-  throw Refusal(fmt::format("there is no proof `{}`; {}", name,
-                            guess ? fmt::format("did you mean `{}`?", *guess) : "`lusine examples` lists them"));
+  throw Refusal(
+      fmt::format("there is no proof `{}`{}", name, base::advice(name, names, "`lusine examples` lists them")));
 }
 
 std::vector<std::string> trials_of(const ir::Program& program, bool only_quick) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/advice.h"
 #include "base/errors.h"
-#include "base/spelling.h"
 #include "io/table.h"
 #include "io/text.h"
 #include "runtime/compile.h"
@@ -153,9 +153,8 @@ Swept find_setting(const ir::Interface& interface, std::string_view name) {
   if (matches.size() == 1) return matches[0];
   if (matches.size() > 1)
     throw Refusal(fmt::format("that could be `{}` or `{}`; write the whole name", matches[0].name, matches[1].name));
-  const std::optional<std::string> guess = base::nearest(name, names);
-  throw Refusal(fmt::format("the program has no setting `{}`; {}", name,
-                            guess ? fmt::format("did you mean `{}`?", *guess) : "settings are in a `host struct`"));
+  throw Refusal(fmt::format("the program has no setting `{}`{}", name,
+                            base::advice(name, names, "settings are in a `host struct`")));
 }
 
 void plan_grid(Job& job, const std::vector<std::string>& lists, const std::optional<std::string>& cases_file) {

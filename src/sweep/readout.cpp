@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/advice.h"
 #include "base/errors.h"
 #include "base/spelling.h"
 #include "runtime/widgets.h"
@@ -143,8 +144,8 @@ void require_watched(const ir::Program& program, const std::vector<std::string>&
     const auto field = std::ranges::find_if(names, [&](const std::string& one) { return one.ends_with('.' + name); });
     const std::optional<std::string> guess = field != names.end() ? *field : base::nearest(name, names);
     const std::string known = names.empty() ? "it has none" : fmt::format("it has `{}`", fmt::join(names, "`, `"));
-    throw Refusal(fmt::format("--watch: the program has no state, value or check `{}`; {}", name,
-                              guess ? fmt::format("did you mean `{}`?", *guess) : known));
+    throw Refusal(
+        fmt::format("--watch: the program has no state, value or check `{}`{}", name, base::advice(guess, known)));
   }
 }
 

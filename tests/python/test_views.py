@@ -186,3 +186,14 @@ def test_threads_on_one_simulation_take_turns() -> None:
         list(pool.map(work, (1, 2, 3)))
     alone.step(1200)
     np.testing.assert_array_equal(shared["pond.now"], alone["pond.now"])
+
+
+@pytest.mark.parametrize("name", ["world.bodies.mass", "world.bodies.contact_force", "world.joints.force"])
+def test_what_the_rigid_solver_only_reports_is_read_only(name: str) -> None:
+    pendulum = lusine.load("examples/double_pendulum.lus", threads=1)
+    assert not pendulum.entry(name).writable
+    assert not pendulum[name].flags.writeable
+    with pytest.raises(lusine.InputError, match="only reports"):
+        pendulum[name] = 1
+    pendulum["world.bodies.velocity"] = 0
+    assert pendulum.step() == 1
