@@ -40,7 +40,8 @@ std::vector<double> places_of(const Widget& widget, const runtime::Samples& samp
 }
 
 void extend_series(std::vector<Curve>& curves, const Widget& widget, const runtime::Samples& samples) {
-  if (samples.first == 0) curves.assign(runtime::components(widget.format("quantity")), {});
+  // A resumed run's samples begin later than 0.
+  if (samples.first == 0 || curves.empty()) curves.assign(runtime::components(widget.format("quantity")), {});
   const bool timed = widget.has("against") && is_time(widget.format("against").unit);
   const std::vector<double> places = places_of(widget, samples);
   for (std::size_t component = 0; component < curves.size(); ++component) {

@@ -372,8 +372,17 @@ Samples Simulation::samples(const ir::Widget& widget, std::int64_t first) {
 }
 
 void Simulation::listen(SeriesListener listener) {
+  if (started_ && !fault_) {
+    // Earlier listeners have had some samples already, so this one catches up from the rings.
+    deliver_samples();
+    for (std::size_t widget = 0; widget < delivered_.size(); ++widget) {
+      const Samples held = samples(interface().widgets[widget]);
+      if (held.count == 0) continue;
+      delivered_[widget] = held.first + held.count;
+      listener(widget, held);
+    }
+  }
   listeners_.push_back(std::move(listener));
-  if (started_ && !fault_) deliver_samples();
 }
 
 void Simulation::watch(Watcher watcher) {

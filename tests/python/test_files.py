@@ -272,3 +272,19 @@ def test_fields_are_matched_by_name(tmp_path: Path, records: Any, mass: float) -
 )
 def test_a_wrong_array_is_refused_with_the_cause(tmp_path: Path, arrays: dict[str, Any], cause: str) -> None:
     assert cause in refusal(*given(tmp_path, **arrays))
+
+
+def test_a_chart_has_its_curve_beside_the_tables_and_after_resuming(tmp_path: Path) -> None:
+    program = write(
+        tmp_path / "ramp.lus",
+        """host struct { float rate = 1; } settings;
+        float x;
+        void main() { x += settings.rate; }
+        output table<lusine.widget> panels = { lusine.series { { label = "x", quantity = x, steps = 8 } } };""",
+    )
+    run(program, "--steps", 50, "--plot", tmp_path / "alone.png")
+    run(program, "--steps", 50, "--out", tmp_path / "out", "--checkpoint", tmp_path / "saved")
+    assert (tmp_path / "out/x.png").read_bytes() == (tmp_path / "alone.png").read_bytes()
+    for rate in (1, 2):
+        run(program, "--resume", tmp_path / "saved", "--set", f"rate={rate}", "--plot", tmp_path / f"{rate}.png")
+    assert (tmp_path / "1.png").read_bytes() != (tmp_path / "2.png").read_bytes()
