@@ -87,6 +87,14 @@ Scalar whole_power(const Call& call, const Scalar& x, int power) {
   return power % 2 == 0 ? square : times(square, x, "*");
 }
 
+// x to the power of an odd number of halves. A square root is many times quicker than `pow`.
+Scalar power_in_halves(const Call& call, const Scalar& x, int halves) {
+  const Op op = halves < 0 ? Op::rsqrt : Op::sqrt;
+  const Scalar root = apply(call.context, op, type_to_the(call, x, {halves < 0 ? -1 : 1, 2}), {x});
+  if (halves <= 1) return whole_power(call, root, std::abs(halves));
+  return *binary(call.context, "*", whole_power(call, x, halves / 2), root, call.place).scalar();
+}
+
 Value power(const Call& call) {
   constexpr double largest_by_squaring = 16;
   Context& context = call.context;
@@ -101,11 +109,12 @@ Value power(const Call& call) {
       exponent = real(ratio.value());
       type = type_to_the(call, x, ratio);
     }
-    const auto known = exponent.constant;
-    if (known && !x.constant && *known == std::floor(*known) && std::abs(*known) <= largest_by_squaring) {
-      return whole_power(call, x, static_cast<int>(*known));
+    if (const auto known = exponent.constant; known && (!x.constant || known == 0.5)) {
+      const auto is_small = [&](double n) { return n == std::floor(n) && std::abs(n) <= largest_by_squaring; };
+      if (is_small(*known)) return whole_power(call, x, static_cast<int>(*known));
+      if (is_small(2 * *known)) return power_in_halves(call, x, static_cast<int>(2 * *known));
     }
-    return known == 0.5 ? apply(context, Op::sqrt, type, {x}) : apply(context, Op::pow, type, {x, exponent});
+    return apply(context, Op::pow, type, {x, exponent});
   });
 }
 

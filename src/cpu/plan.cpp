@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cpu/pairs.h"
+
 namespace lusine::cpu {
 namespace {
 
@@ -79,9 +81,9 @@ bool gains_from_doubling(const Routine& routine) {
 // A row's distance from itself may spoil one stretch of turns, which should be a small part of them all.
 int trusted_turns(std::int64_t rows) {
   constexpr std::int64_t stretches = 8;
-  constexpr std::int64_t shortest = 64;
+  constexpr std::int64_t shortest = 16;
   constexpr std::int64_t longest = 512;
-  return rows < stretches * shortest ? 0 : static_cast<int>(std::min(rows / stretches, longest));
+  return static_cast<int>(std::clamp(rows / stretches, shortest, longest));
 }
 
 class Planner {
@@ -227,13 +229,13 @@ class Planner {
   }
 
   void choose_width(Routine& routine) const {
-    constexpr int least_vectors_to_double = 16;
     constexpr int least_vectors_to_split = 4;
     Schedule& schedule = routine.schedule;
     schedule.lanes = register_lanes();
     while (schedule.lanes > 2 && schedule.length <= schedule.lanes / 2) schedule.lanes /= 2;
     schedule.hot &= schedule.size <= largest_hot_function;
     if (!schedule.hot) return;
+    const int least_vectors_to_double = schedule.pairs ? 4 : 16;
     if (schedule.length >= least_vectors_to_double * schedule.lanes && gains_from_doubling(routine))
       schedule.lanes *= 2;
     schedule.split = schedule.length > least_vectors_to_split * schedule.lanes && schedule.size <= largest_split_body &&

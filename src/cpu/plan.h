@@ -25,7 +25,7 @@ struct Schedule {
   ir::Offset reach{};       // The farthest that it looks along each axis.
   bool split = false;       // Vectors far from a line's ends have a copy of the body without masks or clamps.
   bool pairs = false;       // It loops over other rows, for long enough that throughput matters more than latency.
-  int trusted_turns = 0;    // Of such a loop, between tests of its reciprocal square roots; or 0 to test each one.
+  int trusted_turns = 0;    // Of such a loop, between tests of its reciprocal square roots.
   bool hot = false;         // Its speed matters more than the time to compile it.
   bool divided = false;     // It may be run on a part of its units, or on several threads.
   double unit_work = 0;     // An estimate, in vector instructions.

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include "cpu/pairs.h"
+
 namespace lusine::cpu {
 
 using ir::Op;
 
 bool is_loop(const ir::Instruction& instruction) { return instruction.op == Op::for_ || instruction.op == Op::while_; }
-
-bool is_pair_loop(const ir::Instruction& instruction) {
-  return is_loop(instruction) &&
-         any_instruction(instruction.blocks.back(), [](const ir::Instruction& each) { return each.op == Op::gather; });
-}
 
 Values::Values(const Kernel& kernel) : definitions_(kernel.value_count), uses_(kernel.value_count) {
   count(kernel.body);
@@ -53,29 +50,6 @@ bool Values::can_sweep(const ir::Instruction& loop) const {
     return each.op == Op::for_ && stride(each.operands[0]) == varying;
   };
   return starts_apart(loop) && is_pair_loop(loop) && !any_instruction(loop.blocks[0], starts_apart);
-}
-
-bool Values::can_retry(const ir::Instruction& loop) const {
-  const auto is_root = [&](const ir::Instruction& each) { return each.op == Op::rsqrt && !uniform(each.result); };
-  const auto prevents = [&](const ir::Instruction& each) {
-    switch (each.op) {
-      case Op::local:
-      case Op::get:
-      case Op::set:
-      case Op::load:
-      case Op::row:
-      case Op::inside:
-      case Op::read: return false;
-      case Op::gather: return stride(each.operands[0]) == varying;
-      case Op::require: return diverges(each);
-      case Op::if_:
-        return diverges(each) && std::ranges::any_of(each.blocks, [](const ir::Block& block) {
-                 return any_instruction(block, [](const ir::Instruction& inner) { return inner.op == Op::require; });
-               });
-      default: return !ir::is_pure(each.op);
-    }
-  };
-  return any_instruction(loop.blocks[0], is_root) && !any_instruction(loop.blocks[0], prevents);
 }
 
 Values Values::swept(const Kernel& kernel) const {

@@ -17,9 +17,6 @@ bool any_instruction(const ir::Block& block, const Test& test) {
   return found;
 }
 
-// A loop that reads rows by their positions, as one over neighbours or over all pairs does.
-bool is_pair_loop(const ir::Instruction& instruction);
-
 class Values {
  public:
   // A stride is what each lane adds to the one before it.
@@ -46,9 +43,6 @@ class Values {
 
   // An innermost pair loop whose lanes start apart. If their ranges are close, one counter can sweep across them all.
   bool can_sweep(const ir::Instruction& loop) const;
-  // An innermost loop that takes reciprocal square roots and changes only locals, so that turns can be taken again if a
-  // root proves wrong. No address and no fault depends on one.
-  bool can_retry(const ir::Instruction& loop) const;
   // The values as they are when every such loop is swept. Only those in its body differ.
   Values swept(const Kernel& kernel) const;
 

@@ -12,6 +12,7 @@ constexpr Pass simplification{"simplify", simplify};
 constexpr Pass in_order[] = {
     dead_code,
     simplification,
+    {"hold_sums", hold_sums},
     {"hoist_invariants", hoist_invariants},
     simplification,
     // Reads and writes that nothing needs would keep kernels apart.

@@ -15,6 +15,7 @@ Program optimise(Program program);
 void remove_dead_code(Program& program);
 void simplify(Program& program);
 void hoist_invariants(Program& program);
+void hold_sums(Program& program);
 void fuse_kernels(Program& program);
 void remove_dead_stores(Program& program);
 void move_checks(Program& program);

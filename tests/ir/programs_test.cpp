@@ -51,6 +51,16 @@ TEST(Programs, AWaveStepCopiesNothing) {
             "parallel write swap swap");
 }
 
+TEST(Programs, AFieldThatALoopAddsToIsWrittenOnce) {
+  EXPECT_EQ(optimised_outline("for (c : line) { c.v = 0; for (d : line) if (d.u > c.u) c.v -= d.u; c.v *= c.u; }"),
+            "parallel write");
+}
+
+TEST(Programs, AFieldThatALoopCouldMendIsWrittenInEachTurn) {
+  EXPECT_EQ(optimised_outline("for (c : line) { for (d : line) c.v = min(c.v + d.u, 5); c.v *= c.u; }"),
+            "parallel write write");
+}
+
 TEST(Programs, TheExamplesAreValidBeforeAndAfterThePasses) {
   int examples = 0;
   for (const base::EmbeddedFile& file : base::embedded_files()) {

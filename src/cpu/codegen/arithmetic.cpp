@@ -68,7 +68,7 @@ Value* Builder::on_reals(Op op, Operands operands) {
     case Op::ceil: return CreateUnaryIntrinsic(Intrinsic::ceil, a);
     case Op::round: return CreateUnaryIntrinsic(Intrinsic::rint, a);
     case Op::sqrt: return CreateUnaryIntrinsic(Intrinsic::sqrt, a);
-    case Op::rsqrt: return CreateFDiv(real_like(a, 1), on_reals(Op::sqrt, a));
+    case Op::rsqrt: return reciprocal(on_reals(Op::sqrt, a));
     default: return elementary(op, operands);
   }
 }

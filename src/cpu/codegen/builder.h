@@ -69,6 +69,7 @@ class Builder : public llvm::IRBuilder<> {
   // Arithmetic (arithmetic.cpp). `from` is the type of the last operand.
   Value* apply(ir::Op op, ir::Type result, ir::Type from, Operands operands);
   Value* multiply_add(Value* a, Value* b, Value* c);
+  Value* reciprocal(Value* value) { return CreateFDiv(real_like(value, 1), value); }
   Value* not_finite(Value* value);
 
   // Reciprocal square roots of vectors with more throughput, and more latency, than `apply` gives (roots.cpp).
@@ -80,6 +81,8 @@ class Builder : public llvm::IRBuilder<> {
   // Whether a root that is wrong is never finite, so that its doubt is not needed.
   bool wrong_roots_show() const { return refines_roots() && real_->isFloatTy(); }
   Root quick_rsqrt(Value* x);
+  // `factor` times the cube of the root. Only where wrong roots show.
+  Value* times_cubed_rsqrt(Value* factor, Value* x);
   Value* checked_rsqrt(Value* x, Value* mask);
   Value* no_doubt(int lanes);
   Value* join_doubts(Value* so_far, Value* more);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "cpu/calls.h"
+#include "cpu/pairs.h"
 
 namespace lusine::cpu::codegen {
 namespace {
@@ -94,10 +95,9 @@ Value* Emitter::emit_pure(const ir::Instruction& instruction) {
   if (instruction.op == Op::constant) return builder_.constant(instruction.type, instruction.constant);
   if (Value* fused = fuse(instruction)) return fused;
   const bool varies = values_->stride(instruction.result) == Values::varying;
+  if (Value* quick = varies ? in_quicker_form(instruction) : nullptr) return quick;
   llvm::SmallVector<Value*, 3> operands;
   for (const ir::ValueId operand : instruction.operands) operands.push_back(varies ? vector(operand) : held(operand));
-  if (instruction.op == Op::rsqrt && varies && roots_ != Roots::exact)
-    return emit_rsqrt(instruction.result, operands[0]);
   return builder_.apply(instruction.op, instruction.type, values_->type(instruction.operands.back()), operands);
 }
 
@@ -109,13 +109,14 @@ Value* Emitter::fuse(const ir::Instruction& sum) {
   for (const int side : {1, 0}) {
     const ir::ValueId product = sum.operands[side];
     const ir::Instruction& factors = values_->definition(product);
-    if (factors.op != Op::multiply || values_->uses(product) != 1) continue;
+    if ((factors.op != Op::multiply && !by_reciprocal_.contains(product)) || values_->uses(product) != 1) continue;
     if (made_in_[at(product)] != block_ || values_->uniform(product) != uniform) continue;
     Value* factor = operand(factors.operands[0]);
     Value* term = operand(sum.operands[1 - side]);
     Value*& subtracted = side == 1 ? factor : term;
     if (sum.op == Op::subtract) subtracted = builder_.CreateFNeg(subtracted);
-    return builder_.multiply_add(factor, operand(factors.operands[1]), term);
+    Value* other = operand(factors.operands[1]);
+    return builder_.multiply_add(factor, factors.op == Op::divide ? builder_.reciprocal(other) : other, term);
   }
   return nullptr;
 }
@@ -283,7 +284,7 @@ void Emitter::emit_while(const ir::Instruction& loop) {
 void Emitter::emit_for(const ir::Instruction& loop) {
   if (swept_ != nullptr && values_->can_sweep(loop)) return emit_sweep(loop);
   if (values_->diverges(loop)) return emit_for_each_lane(loop);
-  if (trusted_turns_ > 0 && roots_ == Roots::checked && values_->can_retry(loop)) return emit_on_trust(loop);
+  if (trusted_turns_ > 0 && roots_ == Roots::checked && can_hasten(loop, *values_)) return emit_in_haste(loop);
   counted_loop(loop, held(loop.operands[0]), held(loop.operands[1]), [&] { emit(loop.blocks[0]); });
 }
 

@@ -119,4 +119,16 @@ Builder::Root Builder::refined_rsqrt(Value* x) {
           CreateSExt(CreateFCmpUGT(on_reals(ir::Op::absolute, e), real_like(x, largest_error)), bits)};
 }
 
+// The cube is y³ (1 - e)^(-3/2), whose first two terms are 3/2 y³ (5/3 - x y²). Each partial product lies between the
+// factor and the result, so none leaves the range unless one of those is at its end.
+Value* Builder::times_cubed_rsqrt(Value* factor, Value* x) {
+  // Rounded up, which offsets some of the terms that are left out.
+  constexpr double five_thirds = 0x1.aaaaacp0;
+  Value* y = estimate_rsqrt(x);
+  Value* square = CreateFMul(y, y);
+  Value* scaled = CreateFMul(spread(factor, lanes_of(x)), from_memory(*this, real_like(x, 1.5)));
+  Value* correction = multiply_add(CreateFNeg(x), square, from_memory(*this, real_like(x, five_thirds)));
+  return CreateFMul(CreateFMul(CreateFMul(scaled, y), square), correction);
+}
+
 }  // namespace lusine::cpu::codegen
