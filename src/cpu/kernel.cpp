@@ -22,6 +22,7 @@ class Outliner {
 
   std::pair<Kernel, Bindings> run(const ir::Instruction& parallel) {
     ir::Block body = copy(parallel.blocks[0]);
+    kernel_.body.reserve(kernel_.body.size() + body.size());
     std::ranges::move(body, std::back_inserter(kernel_.body));
     kernel_.extent = parallel.extent;
     kernel_.ranged = !parallel.operands.empty();
@@ -36,6 +37,7 @@ class Outliner {
  private:
   ir::Block copy(const ir::Block& block) {
     ir::Block result;
+    result.reserve(block.size());
     const std::size_t known_outside = required_.size();
     for (const ir::Instruction& instruction : block) {
       if (instruction.op == Op::require) required_.push_back(instruction.operands[0]);

@@ -255,6 +255,7 @@ std::size_t round_up(std::size_t size, std::size_t multiple) { return (size + mu
 Layout lay_out(const ir::Program& program) {
   constexpr std::size_t line = 64;
   constexpr std::size_t page = 4096;
+  constexpr std::size_t huge_page = 2 << 20;
   // Loads and stores a whole number of pages apart collide in the processor, so large columns start at different places
   // in a page. An odd number of lines, near the golden section of a page, keeps any few of them far apart.
   constexpr std::size_t stagger = 25 * line;
@@ -275,7 +276,8 @@ Layout lay_out(const ir::Program& program) {
     layout.columns.push_back(end);
     end += bytes + line;
   }
-  layout.size = round_up(end + margin, page);
+  // Linux starts a mapping on a huge page's boundary only if it is a whole number of them.
+  layout.size = round_up(end + margin, end > huge_page ? huge_page : page);
   return layout;
 }
 
