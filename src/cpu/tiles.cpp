@@ -51,12 +51,12 @@ void Tiles::begin(const Routine& routine) {
   slabs_ = (routine.schedule.units + slab_units_ - 1) / slab_units_;
 }
 
-std::int64_t Tiles::reach(const Routine& routine) const {
+Tiles::Distance Tiles::reach(const Routine& routine) const {
   const std::int64_t rows = routine.schedule.reach[axis_];
-  if (axis_ != 0 || rows == 0) return rows;
+  if (axis_ != 0 || rows == 0) return {rows, axis_ == 2 ? routine.schedule.reach[1] : 0};
   // The last slab may be short, and a read that wraps may then pass over it.
   const std::int64_t missing = slabs_ * most_lanes - extent_[0];
-  return (rows + missing + most_lanes - 1) / most_lanes;
+  return {(rows + missing + most_lanes - 1) / most_lanes};
 }
 
 std::int64_t Tiles::slab_bytes() const { return slab_units_ * unit_rows_ * row_bytes_; }
@@ -64,30 +64,57 @@ std::int64_t Tiles::slab_bytes() const { return slab_units_ * unit_rows_ * row_b
 // The slabs that the wave covers should leave half of a cache free.
 bool Tiles::fits(std::int64_t lag, std::int64_t cache) const { return (lag + 3) * slab_bytes() <= cache / 2; }
 
-// The cache that holds the wave of the kernels queued so far.
-std::int64_t Tiles::cache() const {
-  const Machine& machine = plan_.machine;
-  const bool close = fits(queue_.back().lag + queue_.back().reach, machine.second_cache);
-  return close ? machine.second_cache : machine.last_cache / threads_.count();
+// One thread's part of it.
+std::int64_t Tiles::shared_cache() const {
+  return std::max(plan_.machine.last_cache / threads_.count(), plan_.machine.second_cache);
 }
 
-bool Tiles::has_room(std::int64_t lag) const {
-  const std::int64_t room = queue_.size() < least_queued ? plan_.machine.last_cache / threads_.count() : cache();
+// The cache that holds the wave of the kernels queued so far.
+std::int64_t Tiles::cache() const {
+  const std::int64_t own = plan_.machine.second_cache;
+  return fits((queue_.back().lag + queue_.back().reach).slabs, own) ? own : shared_cache();
+}
+
+// The lines of a strip whose wave fits the shared cache, or 0 if strips would not pay.
+std::int64_t Tiles::strip_lines(Distance lag) const {
+  // Each kernel fetches lines that the last strip left, which should be few beside this strip's own.
+  constexpr std::int64_t least_lags = 4;
+  if (axis_ != 2 || 2 * lag.lines >= slab_units_) return 0;
+  const std::int64_t lines =
+      shared_cache() / 2 * slab_units_ / ((lag.slabs + 3) * std::max<std::int64_t>(slab_bytes(), 1));
+  return lines >= least_lags * lag.lines ? lines : 0;
+}
+
+bool Tiles::has_room(Distance lag) const {
   // The wedges at a band's two ends must not meet.
-  const bool fits_band = 2 * (lag + 1) < slabs_ / threads_.count();
-  return queue_.size() < most_queued && fits_band && fits(lag, room);
+  if (queue_.size() >= most_queued || 2 * (lag.slabs + 1) >= slabs_ / threads_.count()) return false;
+  if (queue_.size() >= least_queued && cache() != shared_cache()) return fits(lag.slabs, cache());
+  return fits(lag.slabs, shared_cache()) || strip_lines(lag) > 0;
+}
+
+std::vector<Tiles::Strip> Tiles::strips() const {
+  const Distance lag = queue_.back().lag + queue_.back().reach;
+  const std::int64_t lines = fits(lag.slabs, shared_cache()) ? 0 : strip_lines(lag);
+  if (lines == 0) return {Strip{}};
+  const std::int64_t count = (slab_units_ + lines - 1) / lines;
+  std::vector<Strip> all;
+  for (std::int64_t i = 0; i < count; ++i) all.push_back({slab_units_ * i / count, slab_units_ * (i + 1) / count});
+  all.push_back({.seam = true});
+  return all;
 }
 
 std::optional<LateFault> Tiles::defer(const Call& call, std::int64_t steps) {
   const Routine& routine = plan_.routine(*call.launch);
   const Kernel& kernel = routine.kernel;
-  std::int64_t lag = 0;
+  Distance lag;
   if (!queue_.empty()) {
     // A kernel must read what the last has written, and must not write what the last has yet to read.
-    lag = queue_.back().lag + std::max(queue_.back().reach, reach(routine));
-    if (kernel.extent != extent_ || !has_room(lag + reach(routine))) {
+    const Distance last = queue_.back().reach;
+    const Distance next = reach(routine);
+    lag = queue_.back().lag + Distance{std::max(last.slabs, next.slabs), std::max(last.lines, next.lines)};
+    if (kernel.extent != extent_ || !has_room(lag + next)) {
       if (auto fault = flush()) return fault;
-      lag = 0;
+      lag = {};
     }
   }
   if (queue_.empty()) begin(routine);
@@ -140,39 +167,56 @@ void Tiles::run_bands() {
   // tiles give the prefetchers longer runs.
   const std::int64_t bytes = axis_ == 0 ? plan_.machine.first_cache / 2 : cache() / 8;
   const std::int64_t tile = std::max<std::int64_t>(bytes / slab_bytes(), 1);
-  threads_.for_each(bands, [&](int band) { run_band(border(band), border(band + 1), tile); });
-  if (queue_.back().lag > 0) threads_.for_each(bands, [&](int band) { run_seam(border(band)); });
+  const std::vector<Strip> all = strips();
+  threads_.for_each(bands, [&](int band) {
+    for (const Strip strip : all) run_band(border(band), border(band + 1), tile, strip);
+  });
+  if (queue_.back().lag.slabs == 0) return;
+  threads_.for_each(bands, [&](int band) {
+    for (const Strip strip : all) run_seam(border(band), strip);
+  });
 }
 
-void Tiles::run_band(std::int64_t first, std::int64_t last, std::int64_t tile) {
+void Tiles::run_band(std::int64_t first, std::int64_t last, std::int64_t tile, Strip strip) {
   for (std::int64_t front = first; front < last; front += tile) {
     for (std::size_t kernel = 0; kernel < live_.load(std::memory_order_relaxed); ++kernel) {
-      const std::int64_t lag = queue_[kernel].lag;
-      if (!run(kernel, std::max(front - lag, first + lag), std::min(front + tile, last) - lag)) break;
+      const std::int64_t lag = queue_[kernel].lag.slabs;
+      run(kernel, std::max(front - lag, first + lag), std::min(front + tile, last) - lag, strip);
     }
   }
 }
 
 // The seam at 0 joins the lattice's two ends, in case it wraps.
-void Tiles::run_seam(std::int64_t seam) {
+void Tiles::run_seam(std::int64_t seam, Strip strip) {
   const std::int64_t below = seam == 0 ? slabs_ : seam;
   for (std::size_t kernel = 0; kernel < live_.load(std::memory_order_relaxed); ++kernel) {
-    const std::int64_t lag = queue_[kernel].lag;
-    run(kernel, below - lag, below);
-    run(kernel, seam, seam + lag);
+    const std::int64_t lag = queue_[kernel].lag.slabs;
+    run(kernel, below - lag, below, strip);
+    run(kernel, seam, seam + lag, strip);
   }
 }
 
-bool Tiles::run(std::size_t kernel, std::int64_t first, std::int64_t last) {
-  if (first >= last) return true;
+void Tiles::run(std::size_t kernel, std::int64_t first, std::int64_t last, Strip strip) {
+  if (strip.last == 0 && !strip.seam) return run_units(kernel, first * slab_units_, last * slab_units_);
+  const std::int64_t lag = queue_[kernel].lag.lines;
+  for (std::int64_t start = first * slab_units_; start < last * slab_units_; start += slab_units_) {
+    if (strip.seam) {
+      run_units(kernel, start, start + lag);
+      run_units(kernel, start + slab_units_ - lag, start + slab_units_);
+    } else {
+      run_units(kernel, start + std::max(strip.first - lag, lag), start + strip.last - lag);
+    }
+  }
+}
+
+void Tiles::run_units(std::size_t kernel, std::int64_t first, std::int64_t last) {
+  if (first >= last) return;
   const Queued& queued = queue_[kernel];
   const std::int64_t all = plan_.routine(*queued.launch).schedule.units;
-  const Range units{static_cast<std::int32_t>(first * slab_units_),
-                    static_cast<std::int32_t>(std::min(last * slab_units_, all))};
+  const Range units{static_cast<std::int32_t>(first), static_cast<std::int32_t>(std::min(last, all))};
   Alarm alarm;
-  if (queued.code(saved_.data() + queued.arguments, units.begin, units.end, nullptr, &alarm) == 0) return true;
-  raise(kernel, alarm, units);
-  return false;
+  if (queued.code(saved_.data() + queued.arguments, units.begin, units.end, nullptr, &alarm) != 0)
+    raise(kernel, alarm, units);
 }
 
 // Earlier kernels, and this one, run on to their ends, so the fault that is kept is the first kernel's lowest.

@@ -3,6 +3,8 @@
 // The lattice is cut across its last axis into slabs, and these into a band for each thread. Within a band a wave of
 // tiles moves along, each kernel lagging the one before by their reach (Wonnacott's time skewing). Each kernel also
 // stops that much shorter of the band's ends, so that bands are independent. The wedges left at the seams come last.
+// Where a solid lattice's slabs are too large for the cache, they are cut along the second axis into strips, with lags
+// and a seam of their own, and a wave runs through each strip in turn.
 // Every row sees the values that it would have seen had the kernels run one after another.
 #pragma once
 
@@ -34,14 +36,28 @@ class Tiles {
   std::optional<LateFault> flush();
 
  private:
+  struct Distance {
+    std::int64_t slabs = 0;
+    std::int64_t lines = 0;  // Within a slab.
+
+    Distance operator+(Distance other) const { return {slabs + other.slabs, lines + other.lines}; }
+  };
+
   struct Queued {
     const Launch* launch = nullptr;
     KernelCode code = nullptr;
     std::size_t arguments = 0;  // In `saved_`. The state's slots follow them.
     std::size_t slots = 0;
     std::int64_t steps = 0;
-    std::int64_t reach = 0;  // These two are in slabs.
-    std::int64_t lag = 0;
+    Distance reach;
+    Distance lag;
+  };
+
+  // The lines of each slab that the first kernel takes. By default, all.
+  struct Strip {
+    std::int64_t first = 0;
+    std::int64_t last = 0;
+    bool seam = false;
   };
 
   struct Raised {
@@ -51,16 +67,20 @@ class Tiles {
   };
 
   void begin(const Routine& routine);
-  std::int64_t reach(const Routine& routine) const;
+  Distance reach(const Routine& routine) const;
   std::int64_t slab_bytes() const;
   bool fits(std::int64_t lag, std::int64_t cache) const;
+  std::int64_t shared_cache() const;
   std::int64_t cache() const;
-  bool has_room(std::int64_t lag) const;
+  std::int64_t strip_lines(Distance lag) const;
+  bool has_room(Distance lag) const;
+  std::vector<Strip> strips() const;
   void run_alone();
   void run_bands();
-  void run_band(std::int64_t first, std::int64_t last, std::int64_t tile);
-  void run_seam(std::int64_t seam);
-  bool run(std::size_t kernel, std::int64_t first, std::int64_t last);
+  void run_band(std::int64_t first, std::int64_t last, std::int64_t tile, Strip strip);
+  void run_seam(std::int64_t seam, Strip strip);
+  void run(std::size_t kernel, std::int64_t first, std::int64_t last, Strip strip);
+  void run_units(std::size_t kernel, std::int64_t first, std::int64_t last);
   void raise(std::size_t kernel, const Alarm& alarm, Range units);
 
   const Plan& plan_;

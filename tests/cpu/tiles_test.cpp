@@ -15,6 +15,7 @@ struct Waves {
       for (const int step : {-reach, reach}) {
         ir::Offset offset{};
         offset[axis] = step;
+        if (axis == 2) offset[1] = -step;
         sum = s.apply(Op::add, {sum, s.read(from, offset, {wraps, wraps, wraps})});
       }
       return sum;
@@ -41,6 +42,18 @@ TEST(Tiles, GiveWhatWholePassesGive) {
       const Waves waves(extent, wraps, extent[1] == 1 ? 33 : 2);
       ASSERT_EQ(Plan(waves.sketch.program, cramped()).launches[0].manner, Manner::tiled);
       expect_as_reference(waves.sketch, cramped(), wraps ? 1 : 3, 5);
+    }
+  }
+}
+
+TEST(Tiles, InStripsGiveWhatWholePassesGive) {
+  for (const bool wraps : {false, true}) {
+    const Waves waves({3, 90, 40}, wraps, 2);
+    for (const int threads : {1, 2}) {
+      Machine machine = cramped();
+      // About forty lines of a dozen slabs.
+      machine.last_cache = threads * (std::int64_t{36} << 10);
+      expect_as_reference(waves.sketch, machine, threads, 5);
     }
   }
 }
