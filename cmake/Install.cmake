@@ -42,6 +42,7 @@ else()
   set(config_folder ${library_folder}/cmake/lusine)
   install(DIRECTORY include/lusine TYPE INCLUDE)
   install(EXPORT lusine NAMESPACE lusine:: FILE lusine-config.cmake DESTINATION ${config_folder})
-  write_basic_package_version_file(lusine-config-version.cmake COMPATIBILITY SameMinorVersion)
+  # Source that compiles with one release compiles with every later one.
+  write_basic_package_version_file(lusine-config-version.cmake COMPATIBILITY AnyNewerVersion)
   install(FILES ${PROJECT_BINARY_DIR}/lusine-config-version.cmake DESTINATION ${config_folder})
 endif()

@@ -69,7 +69,8 @@ def read_check(entry: Any) -> Check:
 
 
 def read_trial(entry: Any) -> Trial:
-    return Trial(entry["set"], entry["seconds"], [read_check(check) for check in entry["checks"]], entry["pass"])
+    settings = "; ".join(f"{name} = {text}" for name, text in entry["set"].items())
+    return Trial(settings, entry["seconds"]["run"], [read_check(check) for check in entry["checks"]], entry["pass"])
 
 
 def read_proofs(report: Path) -> list[Proof]:

@@ -25,3 +25,7 @@ __all__ = [
     "compile",
     "load",
 ]
+
+# Tracebacks and pickles then give the public names.
+for _public in (Check, CompileError, Diagnostic, Entry, Error, InputError, Page, RunError, Simulation):
+    _public.__module__ = __name__

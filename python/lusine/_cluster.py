@@ -177,7 +177,7 @@ class Feeder:
         if self.attempts[run] < ATTEMPTS:
             self.submit([run])
         else:
-            self.send(json.dumps([run, f"{cause}, {ATTEMPTS} times", 0, 0, []]).encode() + b"\n")
+            self.send(json.dumps([run, 0, 0, [], [f"{cause}, {ATTEMPTS} times", [], []]]).encode() + b"\n")
 
     def send(self, lines: bytes) -> None:
         self.rows.write(lines)

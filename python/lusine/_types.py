@@ -56,7 +56,7 @@ class Entry:
     choices: tuple[str, ...]
     """What the numbers in a column of enumerations or texts stand for."""
     writable: bool
-    """False for settings, which `set` changes, and for the results of `measure`."""
+    """False for settings, which `set` changes, and for results such as those of `measure`."""
 
 
 @dataclass(frozen=True)

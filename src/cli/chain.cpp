@@ -225,11 +225,11 @@ Command chain_command() {
                {"--shapes", "", "Give the shapes of the normal modes", &options->shapes},
                {"--matrix", "", "Give the stiffness matrix", &options->matrix},
                options->json_option()});
-  command.add(options->pictures.options());
+  command.add(options->pictures.options("each displacement against time", "the masses and springs"));
   command.add(options->flags.look_options());
   command.add({{"--view", "", "Open the chain as a live page, on which a mass can be dragged", &options->view}});
   command.add(options->server_options());
-  command.add({{"--threads", "N", "Default: every core that the process may use", &options->threads}});
+  command.add({options->threads_option()});
   command.run = [options] { return run(*options); };
   return command;
 }

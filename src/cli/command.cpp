@@ -5,10 +5,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <span>
 
 #include "base/advice.h"
 #include "base/errors.h"
 #include "base/spelling.h"
+#include "cli/help.h"
 #include "runtime/compile.h"
 
 namespace lusine::cli {
@@ -19,14 +21,13 @@ bool positional(const Option& option) { return !option.name.starts_with('-'); }
 // The parser only gathers words. Checking them here lets every message offer the fix.
 void declare(CLI::App& parser, const Option& option) {
   if (std::holds_alternative<bool*>(option.target)) {
-    parser.add_flag(option.name)->description(option.help)->disable_flag_override();
+    parser.add_flag(option.name)->disable_flag_override();
     return;
   }
-  CLI::Option* declared = parser.add_option(option.name)->description(option.help);
+  CLI::Option* declared = parser.add_option(option.name);
   const bool many = std::holds_alternative<std::vector<std::string>*>(option.target);
   if (many && positional(option)) declared->expected(0, -1)->allow_extra_args();
   declared->multi_option_policy(many ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
-  declared->type_name(option.choices.empty() ? option.value : fmt::format("{}", fmt::join(option.choices, "|")));
 }
 
 std::string advice(const std::string& word, const std::vector<std::string>& known, std::string_view otherwise) {
@@ -36,7 +37,7 @@ std::string advice(const std::string& word, const std::vector<std::string>& know
 }
 
 void refuse_extras(const Command& command, const std::vector<std::string>& extras) {
-  const std::string help = fmt::format("see `lusine {} --help`", command.name);
+  const std::string see_help = fmt::format("see `lusine {} --help`", command.name);
   std::vector<std::string> names;
   for (const Option& option : command.options) {
     if (!positional(option)) names.push_back(option.name);
@@ -44,7 +45,7 @@ void refuse_extras(const Command& command, const std::vector<std::string>& extra
   for (const std::string& word : extras) {
     if (!word.starts_with('-') || word == "--") continue;
     const std::string name = word.substr(0, word.find('='));
-    throw Refusal(fmt::format("`{}` has no option `{}`{}", command.name, name, advice(name, names, help)));
+    throw Refusal(fmt::format("`{}` has no option `{}`{}", command.name, name, advice(name, names, see_help)));
   }
   for (const std::string& word : extras) {
     if (word == "--") continue;
@@ -76,38 +77,65 @@ void assign(const Command& command, const Option& option, const CLI::Option& par
   if (word.ends_with(".lus")) throw Refusal(fmt::format("a command comes first, as in `lusine run {}`", word));
   std::vector<std::string> names = {"--help", "--version"};
   for (const Command& command : commands) names.push_back(command.name);
-  throw Refusal(fmt::format("there is no command `{}`{}", word, advice(word, names, "see `lusine --help`")));
+  const std::string_view otherwise =
+      word.starts_with('-') ? "a command comes before its options" : "see `lusine --help`";
+  throw Refusal(fmt::format("there is no command `{}`{}", word, advice(word, names, otherwise)));
+}
+
+// The parser's own words for these two mistakes do not help.
+void refuse_values(const Command& command, std::span<const char* const> words) {
+  for (const Option& option : command.options) {
+    const bool flag = std::holds_alternative<bool*>(option.target);
+    const auto has_value = [&](std::string_view word) { return word.starts_with(option.name + '='); };
+    if (flag && std::ranges::any_of(words, has_value)) throw Refusal(option.name + " takes no value");
+    if (!flag && option.name == words.back()) {
+      throw Refusal(fmt::format("{} needs a value; see `lusine {} --help`", option.name, command.name));
+    }
+  }
+}
+
+const Command& find_command(const std::vector<Command>& commands, const std::string& word) {
+  const auto found = std::ranges::find(commands, word, &Command::name);
+  if (found == commands.end()) refuse_command(commands, word);
+  return *found;
+}
+
+// The first of the arguments is the command's name.
+int run(const Command& command, int argument_count, const char* const* arguments) {
+  CLI::App parser;
+  parser.allow_extras();
+  for (const Option& option : command.options) declare(parser, option);
+  try {
+    parser.parse(argument_count, arguments);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", help(command));
+    return done;
+  } catch (const CLI::ParseError& error) {
+    refuse_values(command, {arguments, arguments + argument_count});
+    throw Refusal(error.what());
+  }
+  refuse_extras(command, parser.remaining());
+  for (const Option& option : command.options) assign(command, option, *parser.get_option(option.name));
+  return command.run();
 }
 
 }  // namespace
 
 int dispatch(const std::vector<Command>& commands, int argument_count, const char* const* arguments) {
-  CLI::App parser("Lusine: a physics engine that proves itself.", "lusine");
-  parser.set_version_flag("--version", fmt::format("lusine {}", runtime::version));
-  parser.allow_extras()->require_subcommand(0, 1);
-  for (const Command& command : commands) {
-    CLI::App& own = *parser.add_subcommand(command.name, command.summary);
-    for (const Option& option : command.options) declare(own, option);
-  }
-  try {
-    parser.parse(argument_count, arguments);
-  } catch (const CLI::Success& request) {
-    return parser.exit(request);
-  } catch (const CLI::ParseError& error) {
-    throw Refusal(error.what());
-  }
-
-  const auto command =
-      std::ranges::find_if(commands, [&](const Command& one) { return parser.got_subcommand(one.name); });
-  if (command == commands.end()) {
-    if (argument_count > 1) refuse_command(commands, arguments[1]);
-    fmt::print(stderr, "{}", parser.help());
+  if (argument_count < 2) {
+    fmt::print(stderr, "{}", help(commands));
     return refused;
   }
-  refuse_extras(*command, parser.remaining(true));
-  const CLI::App& own = *parser.get_subcommand(command->name);
-  for (const Option& option : command->options) assign(*command, option, *own.get_option(option.name));
-  return command->run();
+  const std::string first = arguments[1];
+  if (first == "--version") {
+    fmt::print("lusine {}\n", runtime::version);
+    return done;
+  }
+  if (first == "--help" || first == "-h" || first == "help") {
+    fmt::print("{}", argument_count > 2 ? help(find_command(commands, arguments[2])) : help(commands));
+    return done;
+  }
+  return run(find_command(commands, first), argument_count - 1, arguments + 1);
 }
 
 }  // namespace lusine::cli

@@ -84,9 +84,9 @@ void print_findings(const sweep::Study& study, const sweep::Findings& findings) 
     fmt::print("{}\n", styled(findings.explanation, findings.limit ? Style::plain : Style::bad));
   const sweep::Swept& refined = study.job.swept.front();
   for (std::size_t run = 0; run < findings.levels.size(); ++run) {
-    for (const std::string& warning : findings.levels[run].warnings)
+    for (const sweep::Warning& warning : findings.levels[run].warnings)
       fmt::print("{} with {} = {}, {}\n", styled("warning:", Style::strong), heading(refined.name, {}),
-                 refined.text(run), warning);
+                 refined.text(run), warning.text());
   }
 }
 

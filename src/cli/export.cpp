@@ -47,7 +47,7 @@ Command export_command() {
   Command command{.name = "export", .summary = "Write a program's live page as one file that needs no server"};
   command.add(options->program_options());
   command.add(
-      {options->precision_option(),
+      {options->page_precision_option(),
        {"--steps", "N", "Steps to record for readers without WebGPU. Default: 20 s of playing", &options->steps},
        {"--out", "FILE", "Default: the program's name with .html", &options->out}});
   command.run = [options] { return export_page(*options); };

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <mutex>
-#include <set>
 
 #include "base/errors.h"
 #include "cli/progress.h"
@@ -54,15 +52,6 @@ class RunsDone {
   double last_shown_ = 0;
 };
 
-// The program is checked several times, and on several threads.
-auto once_each(const std::function<void(const std::string&)>& warn) {
-  return [warn, mutex = std::make_shared<std::mutex>(),
-          given = std::make_shared<std::set<std::string>>()](const std::string& warning) {
-    const std::lock_guard lock(*mutex);
-    if (given->insert(warning).second) warn(warning);
-  };
-}
-
 // Those of one structure come together, so that each compiled program is needed only for a while.
 std::vector<std::size_t> runs_left(const sweep::Job& job, const std::vector<sweep::Row>& rows) {
   std::vector<bool> finished(job.runs());
@@ -93,9 +82,7 @@ std::vector<Option> ManyRunOptions::with(const std::vector<Option>& own) {
 
 sweep::Job ManyRunOptions::job() const {
   if (scheduler && io::trim(*scheduler).empty()) throw Refusal("--scheduler needs an address, such as tcp://HOST:8786");
-  const runtime::Options how = simulation();
-  sweep::Job made = sweep::make_job(runtime::load_source(file), how);
-  if (how.compiler.warn) made.compiler.warn = once_each(how.compiler.warn);
+  sweep::Job made = sweep::make_job(runtime::load_source(file), simulation());
   if (steps) made.limits = {*step_limit({})};
   return made;
 }

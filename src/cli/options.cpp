@@ -36,17 +36,31 @@ std::function<void(const std::string&)> print_each_once() {
 
 std::vector<Option> SharedOptions::program_options() {
   return {{"FILE", "", "A program, on disk or built in (examples/bond.lus)", &file},
-          {"--set", "NAME=VALUE", "Change a setting, in any unit of its dimension: 'stiffness=30 N/m'", &set}};
+          {"--set", "NAME=VALUE", "Change a setting, in any unit of its dimension: 'stiffness=30 N/m'. May be repeated",
+           &set}};
 }
 
 Option SharedOptions::precision_option() {
-  return {"--precision", "", "Default: the program's, or double on the CPU", &precision, {"single", "double"}};
+  return {"--precision",
+          "",
+          "Default: the program's, or else double on the CPU and single on the GPU",
+          &precision,
+          {"single", "double"}};
+}
+
+Option SharedOptions::page_precision_option() {
+  Option option = precision_option();
+  option.help = "Default: single, in which WebGPU can run it, unless the program needs double";
+  return option;
+}
+
+Option SharedOptions::threads_option() {
+  return {"--threads", "N", "Default: every core that the process may use", &threads};
 }
 
 std::vector<Option> SharedOptions::device_options() {
-  return {{"--backend", "", "Default: cpu", &backend, {"cpu", "gpu"}},
-          precision_option(),
-          {"--threads", "N", "Default: every core that the process may use", &threads}};
+  return {
+      {"--backend", "", "Where it runs. Default: cpu", &backend, {"cpu", "gpu"}}, precision_option(), threads_option()};
 }
 
 std::vector<Option> SharedOptions::length_options() {

@@ -24,6 +24,8 @@ struct SharedOptions {
 
   std::vector<Option> program_options();  // FILE, --set
   Option precision_option();
+  Option page_precision_option();
+  Option threads_option();
   std::vector<Option> device_options();  // --backend, --precision, --threads
   std::vector<Option> length_options();  // --steps, --until
   Option json_option();

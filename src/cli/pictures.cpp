@@ -23,9 +23,9 @@ double parse_speed(std::string text) {
 
 }  // namespace
 
-std::vector<Option> PictureFlags::options() {
-  return {{"--plot", "FILE", "Draw the charts, or the scene if there are none, as PNG, SVG or PDF", &plot},
-          {"--animate", "FILE", "Film the scene as GIF or MP4", &animate},
+std::vector<Option> PictureFlags::options(const std::string& plotted, const std::string& filmed) {
+  return {{"--plot", "FILE", "Draw " + plotted + " as PNG, SVG or PDF", &plot},
+          {"--animate", "FILE", "Film " + filmed + " as GIF or MP4", &animate},
           {"--background", "IMAGE", "A PNG or JPEG to show behind the scene", &background},
           {"--speed", "FACTOR", "Play that many times as fast. Default: 1", &speed}};
 }

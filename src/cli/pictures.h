@@ -16,7 +16,8 @@ struct PictureFlags {
   std::optional<std::string> background;
   std::optional<std::string> speed;
 
-  std::vector<Option> options();  // --plot, --animate, --background, --speed
+  // --plot, --animate, --background and --speed, with what the help says that the first two show.
+  std::vector<Option> options(const std::string& plotted, const std::string& filmed);
   // `stills` are for an output folder. Throws Refusal for a value that is wrong.
   draw::PictureOptions parse(bool stills = false) const;
 };

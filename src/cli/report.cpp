@@ -107,13 +107,11 @@ CheckText describe(const runtime::Check& check) {
 }
 
 std::string tally(std::int64_t failing, std::int64_t total, std::string_view noun) {
-  if (failing > 0) {
-    return styled(fmt::format("{} of {} fail{}.", failing, counted(total, noun), failing == 1 ? "s" : ""), Style::bad) +
-           "\n";
-  }
-  return styled(total == 1 ? fmt::format("The {} holds.", noun) : fmt::format("All {} hold.", counted(total, noun)),
-                Style::good) +
-         "\n";
+  const Style style = failing > 0 ? Style::bad : Style::good;
+  if (total == 1) return styled(fmt::format("The {} {}.", noun, failing > 0 ? "fails" : "holds"), style) + "\n";
+  const std::string all = counted(total, noun);
+  if (failing == 0) return styled(fmt::format("All {} hold.", all), style) + "\n";
+  return styled(fmt::format("{} of {} fail{}.", failing, all, failing == 1 ? "s" : ""), style) + "\n";
 }
 
 }  // namespace lusine::cli

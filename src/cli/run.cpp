@@ -72,7 +72,7 @@ Command run_command() {
   command.add(options->device_options());
   command.add({options->json_option()});
   command.add(options->files.options());
-  command.add(options->pictures.options());
+  command.add(options->pictures.options("the charts, or the scene if there are none,", "the scene"));
   command.add({{"--profile", "", "Also report the time spent on each line of source", &options->profile}});
   command.run = [options] { return run(*options); };
   return command;

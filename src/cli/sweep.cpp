@@ -139,11 +139,13 @@ Command sweep_command() {
   const auto options = std::make_shared<SweepOptions>();
   return {"sweep", "Run a program with many settings, into one table",
           options->with({
-              {"--over", "NAME=VALUES", "'mass=1, 2, 5 kg', 'n=2 to 8 step 2' or 'dt=1 ms to 1 s count 4 log'",
+              {"--over", "NAME=VALUES",
+               "A setting's values: 'mass=1, 2, 5 kg', 'n=2 to 8 step 2' or 'dt=1 ms to 1 s count 4 log'. "
+               "Several make a grid",
                &options->over},
               {"--cases", "FILE", "A CSV file with a column for each setting and a row for each run", &options->cases},
               {"--watch", "NAME", "Keep only this state, value or check. May be repeated", &options->watch},
-              {"--out", "FILE", "Write the table as CSV. An interrupted sweep then resumes", &options->out},
+              {"--out", "FILE.csv", "Write the table as CSV. An interrupted sweep then resumes", &options->out},
           }),
           [options] { return run_sweep(*options); }};
 }

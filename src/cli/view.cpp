@@ -64,7 +64,7 @@ Command view_command() {
   const auto options = std::make_shared<ViewOptions>();
   Command command{.name = "view", .summary = "Serve a program's live page, which follows the file as it is saved"};
   command.add(options->program_options());
-  command.add({options->precision_option()});
+  command.add({options->page_precision_option()});
   command.add(options->server_options());
   command.run = [options] {
     return serve({runtime::load_source(options->file), options->simulation()}, *options, true);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/errors.h"
+#include "runtime/compile.h"
 #include "runtime/profile.h"
 #include "runtime/warnings.h"
 #include "runtime/widgets.h"
@@ -53,11 +55,25 @@ Json checks_json(std::span<const Check> checks) {
   return list;
 }
 
+Json set_json(std::span<const check::Override> overrides) {
+  Json set = Json::object();
+  for (const check::Override& one : overrides) set[one.name] = one.text;
+  return set;
+}
+
+Json set_json(const Trial& trial) {
+  try {
+    return set_json(parse_overrides(trial.set));
+  } catch (const Refusal&) {
+    return Json::object();  // The trial's failure quotes it.
+  }
+}
+
 Json trial_json(const Trial& trial) {
-  Json json = {{"set", trial.set},
+  Json json = {{"set", set_json(trial)},
                {"pass", trial.pass()},
                {"steps", trial.steps},
-               {"seconds", trial.seconds},
+               {"seconds", {{"run", trial.seconds}}},
                {"checks", checks_json(trial.checks)}};
   if (!trial.failure.empty()) json["failure"] = trial.failure;
   return json;
@@ -102,8 +118,6 @@ Json diagnostics_list(const syntax::Sources& sources, std::span<const syntax::Di
 
 std::string run_json(Simulation& simulation, const Run& run, std::span<const check::Override> overrides) {
   const ir::Program& program = simulation.program();
-  Json set = Json::object();
-  for (const check::Override& one : overrides) set[one.name] = one.text;
   Json values = Json::object();
   Json units = Json::object();
   for (const ir::Quantity& quantity : program.interface.quantities) {
@@ -114,7 +128,7 @@ std::string run_json(Simulation& simulation, const Run& run, std::span<const che
   const Json warnings = program.sources ? diagnostics_list(*program.sources, read_warnings(simulation)) : Json::array();
   Json json = {{"program", program.interface.name},
                {"file", program.sources ? program.sources->front().name : ""},
-               {"set", set},
+               {"set", set_json(overrides)},
                {"backend", name(simulation.backend())},
                {"device", simulation.device()},
                {"precision", name(program.precision)},

@@ -99,11 +99,11 @@ bool has_dask(const fs::path& python) {
 fs::path find_python() {
   const std::string remedy = "install it with `conda install -c conda-forge distributed` or `pip install distributed`";
   std::error_code ignored;
-  if (const char* chosen = std::getenv("LUSINE_PYTHON"); chosen != nullptr && *chosen != 0) {
+  if (const char* chosen = std::getenv("LUSINE_DASK_PYTHON"); chosen != nullptr && *chosen != 0) {
     fs::path python = fs::is_directory(chosen, ignored) ? fs::path(chosen) / "bin/python3" : chosen;
     if (has_dask(python)) return python;
-    throw Refusal(
-        fmt::format("--scheduler needs Dask, and LUSINE_PYTHON ({}) is not a Python that has it; {}", chosen, remedy));
+    throw Refusal(fmt::format("--scheduler needs Dask, and LUSINE_DASK_PYTHON ({}) is not a Python that has it; {}",
+                              chosen, remedy));
   }
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
@@ -115,9 +115,10 @@ fs::path find_python() {
        above = above.parent_path()) {
     if (has_dask(above / "bin/python3")) return above / "bin/python3";
   }
-  throw Refusal(fmt::format(
-      "--scheduler needs Dask, and no python3 on the PATH has it; {}, or name a Python that has it in LUSINE_PYTHON",
-      remedy));
+  throw Refusal(
+      fmt::format("--scheduler needs Dask, and no python3 on the PATH has it; {}, or name a Python that has it in "
+                  "LUSINE_DASK_PYTHON",
+                  remedy));
 }
 
 std::string framed(std::string_view bytes) { return fmt::format("{}\n{}", bytes.size(), bytes); }

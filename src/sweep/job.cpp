@@ -16,11 +16,6 @@ namespace {
 // A number hardly ever chooses a file, and checking a program for each of thousands would hold up the first run.
 constexpr std::size_t most_numbers_tried = 16;
 
-ir::Program check_with(const Job& job, const check::Options& compiler) {
-  const io::Redirect redirect = job.files->redirect();
-  return check::check(job.source, runtime::compiler_options({.compiler = compiler, .backend = job.backend}));
-}
-
 // Native modules read their meshes only when they run, from beside the file that calls them.
 void gather_meshes(const ir::Program& program, Files& files) {
   for (const ir::Native& native : program.natives) {
@@ -29,6 +24,18 @@ void gather_meshes(const ir::Program& program, Files& files) {
       if (io::names_mesh(text)) files.add(caller.parent_path() / text, io::mesh_size_limit);
     }
   }
+}
+
+ir::Program check_through_files(const Job& job, const check::Options& compiler) {
+  const io::Redirect redirect = job.files->redirect();
+  return check::check(job.source, runtime::compiler_options({.compiler = compiler, .backend = job.backend}));
+}
+
+// It leaves all that the program reads among the job's files.
+ir::Program check_with(const Job& job, const check::Options& compiler) {
+  ir::Program program = check_through_files(job, compiler);
+  gather_meshes(program, *job.files);
+  return program;
 }
 
 }  // namespace
@@ -71,6 +78,9 @@ ir::Program check_program(const Job& job, const std::vector<check::Override>& mo
 }
 
 void gather_files(const Job& job) {
+  // Otherwise every run reads just what planning the job did.
+  const auto may_choose = [](const Swept& setting) { return setting.structural || !is_number(setting.format.kind); };
+  if (std::ranges::none_of(job.swept, may_choose)) return job.files->seal();
   std::set<std::vector<std::size_t>> structures;
   std::set<std::vector<std::size_t>> words;
   for (std::size_t run = 0, runs = job.runs(); run < runs; ++run) {
@@ -81,7 +91,7 @@ void gather_files(const Job& job) {
     const bool new_numbers = structures.size() < most_numbers_tried && structures.insert(job.structure(run)).second;
     if (!words.insert(positions).second && !new_numbers) continue;
     try {
-      gather_meshes(check_with(job, job.options_for(run)), *job.files);
+      check_with(job, job.options_for(run));
     } catch (const Refusal&) {
       continue;  // The run's row will say why.
     }

@@ -65,6 +65,13 @@ struct Column {
 
 using Columns = std::vector<Column>;
 
+struct Warning {
+  std::string message;
+  std::string help;
+
+  std::string text() const { return help.empty() ? message : message + " (" + help + ")"; }
+};
+
 struct Row {
   std::size_t run = 0;
   std::int64_t steps = 0;
@@ -73,7 +80,7 @@ struct Row {
   std::vector<std::string> failed_checks;
   std::shared_ptr<const Columns> columns;  // They may differ between structures.
   std::vector<double> values;              // In SI. A text or a choice is its position among the column's choices.
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
 };
 
 // Neither function is called by two threads at once.

@@ -31,6 +31,16 @@ Answer swept_json(const Job& job, std::size_t run) {
   return set;
 }
 
+// In the form of `run`'s, without places.
+Answer warnings_json(const std::vector<Warning>& warnings) {
+  Answer list = Answer::array();
+  for (const Warning& warning : warnings) {
+    list.push_back({{"message", warning.message}, {"severity", "warning"}});
+    if (!warning.help.empty()) list.back()["help"] = warning.help;
+  }
+  return list;
+}
+
 Answer row_json(const Table& table, const Row& row) {
   Answer values = Answer::object();
   const std::vector<Cell> cells = table.cells(row);
@@ -43,7 +53,7 @@ Answer row_json(const Table& table, const Row& row) {
   Answer json = {{"set", swept_json(table.job(), row.run)}, {"status", name(status_of(row))}, {"steps", row.steps}};
   json["values"] = std::move(values);
   json["failed_checks"] = row.failed_checks;
-  json["warnings"] = row.warnings;
+  json["warnings"] = warnings_json(row.warnings);
   if (!row.failure.empty()) json["failure"] = row.failure;
   return json;
 }
@@ -83,7 +93,7 @@ void print_json(std::FILE* stream, const Study& study, const Findings& findings)
                    {"change", or_null(level.change)},
                    {"order", or_null(level.order)},
                    {"used", level.used}};
-    json["warnings"] = level.warnings;
+    json["warnings"] = warnings_json(level.warnings);
     if (!level.failure.empty()) json["failure"] = level.failure;
     levels.push_back(std::move(json));
   }

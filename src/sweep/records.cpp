@@ -1,6 +1,7 @@
 #include "sweep/records.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <nlohmann/json.hpp>
@@ -99,7 +100,19 @@ std::vector<Part> parts_of(const Job& job) {
   return parts;
 }
 
-std::string line_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json remarks_json(const Row& row) {
+  Json warnings = Json::array();
+  for (const Warning& warning : row.warnings) warnings.push_back(Json::array({warning.message, warning.help}));
+  return Json::array({row.failure, row.failed_checks, warnings});
+}
+
+void read_remarks(const Json& json, Row& row) {
+  row.failure = json.at(0);
+  row.failed_checks = json.at(1).get<Texts>();
+  for (const Json& warning : json.at(2)) row.warnings.push_back({warning.at(0), warning.at(1)});
+}
 
 Json columns_json(const Columns& columns) {
   Json list = Json::array();
@@ -166,14 +179,16 @@ std::vector<Fingerprint> fingerprints(const Job& job) {
   return found;
 }
 
-// Values go as their bits, since JSON has no numbers that are not finite.
+// Values go as their bits, since JSON has no numbers that are not finite. Most rows hold only numbers, and are
+// printed directly: building them as Json would take longer than a short run.
 std::string RowEncoder::encode(const Row& row) {
   std::string lines;
-  if (row.columns && row.columns != columns_) lines = line_of(columns_json(*(columns_ = row.columns)));
-  Json bits = Json::array();
+  if (row.columns && row.columns != columns_) lines = text_of(columns_json(*(columns_ = row.columns))) + '\n';
+  std::vector<std::uint64_t> bits;
   for (const double value : row.values) bits.push_back(std::bit_cast<std::uint64_t>(value));
-  return lines +
-         line_of(Json::array({row.run, row.failure, row.steps, row.seconds, row.failed_checks, bits, row.warnings}));
+  const bool plain = row.failure.empty() && row.failed_checks.empty() && row.warnings.empty();
+  return lines + fmt::format("[{},{},{},[{}],{}]\n", row.run, row.steps, row.seconds, fmt::join(bits, ","),
+                             plain ? "null" : text_of(remarks_json(row)));
 }
 
 std::optional<Row> RowDecoder::decode(std::string_view line) {
@@ -185,11 +200,11 @@ std::optional<Row> RowDecoder::decode(std::string_view line) {
       return std::nullopt;
     }
     const Json json = Json::parse(line);
-    Row row{json.at(0), json.at(2), json.at(3), json.at(1), json.at(4).get<Texts>()};
+    Row row{json.at(0), json.at(1), json.at(2)};
+    if (!json.at(4).is_null()) read_remarks(json.at(4), row);
     if (!row.failure.empty()) return row;
     row.columns = columns_;
-    row.warnings = json.at(6).get<Texts>();
-    for (const Json& bits : json.at(5)) row.values.push_back(std::bit_cast<double>(bits.get<std::uint64_t>()));
+    for (const Json& bits : json.at(3)) row.values.push_back(std::bit_cast<double>(bits.get<std::uint64_t>()));
     if (!columns_ || columns_->size() != row.values.size()) throw Failure("a row does not fit its columns");
     return row;
   } catch (const Json::exception& error) {

@@ -77,15 +77,15 @@ bool stopped_itself(runtime::Simulation& simulation) {
   return false;
 }
 
-std::vector<std::string> warnings_of(runtime::Simulation& simulation, const std::string& until) {
-  std::vector<std::string> warnings;
+std::vector<Warning> warnings_of(runtime::Simulation& simulation, const std::string& until) {
+  std::vector<Warning> warnings;
   for (const syntax::Diagnostic& warning : runtime::read_warnings(simulation))
-    warnings.push_back(warning.help.empty() ? warning.message : fmt::format("{} ({})", warning.message, warning.help));
+    warnings.push_back({warning.message, warning.help});
   if (until.empty()) return warnings;
   if (!simulation.stopped() || simulation.steps() == 0) {
-    warnings.push_back(fmt::format("the run ended before `{}` held", until));
+    warnings.push_back({fmt::format("the run ended before `{}` held", until)});
   } else if (stopped_itself(simulation)) {
-    warnings.push_back(fmt::format("the program stopped itself, so `{}` may never have held", until));
+    warnings.push_back({fmt::format("the program stopped itself, so `{}` may never have held", until)});
   }
   return warnings;
 }

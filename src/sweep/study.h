@@ -30,7 +30,7 @@ Study plan_study(Job job, const std::vector<std::string>& refined, const std::st
 struct Level {
   std::int64_t steps = 0;
   std::string failure;
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
   std::optional<double> value;
   std::optional<double> time;
   std::optional<double> change;  // From the level before.

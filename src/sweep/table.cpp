@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "io/csv.h"
@@ -13,6 +14,8 @@
 
 namespace lusine::sweep {
 namespace {
+
+constexpr std::array<std::string_view, 4> own_headings = {"run.steps", "run.status", "run.reason", "run.warnings"};
 
 Cell cell_of(const Column& column, double value) {
   switch (column.kind) {
@@ -57,7 +60,11 @@ std::string_view name(Status status) {
 
 std::string reason_of(const Row& row) { return fmt::format("{}{}", row.failure, fmt::join(row.failed_checks, "; ")); }
 
-std::string warnings_text(const Row& row) { return fmt::format("{}", fmt::join(row.warnings, "; ")); }
+std::string warnings_text(const Row& row) {
+  std::string text;
+  for (const Warning& warning : row.warnings) text += (text.empty() ? "" : "; ") + warning.text();
+  return text;
+}
 
 Table::Table(const Job& job, std::vector<Row> rows) : job_(job), rows_(std::move(rows)) {
   std::ranges::sort(rows_, {}, &Row::run);
@@ -76,8 +83,10 @@ std::size_t Table::place(const Column& column) {
   const auto [found, fresh] = results_.try_emplace({column.name, column.si}, columns_.size());
   if (!fresh) return found->second;
   Column own = column;
-  for (int copy = 2; std::ranges::count(columns_, own.name, &Column::name) > 0; ++copy)
-    own.name = fmt::format("{}_{}", column.name, copy);
+  const auto taken = [&](const std::string& name) {
+    return std::ranges::count(columns_, name, &Column::name) + std::ranges::count(own_headings, name) > 0;
+  };
+  for (int copy = 2; taken(own.name); ++copy) own.name = fmt::format("{}_{}", column.name, copy);
   columns_.push_back(std::move(own));
   return found->second;
 }
@@ -109,7 +118,7 @@ void Table::write_csv(io::AtomicFile& file) const {
     const std::string unit = column.si.empty() && column.unit.factor != 1 ? "1" : column.si;
     headings.push_back(unit.empty() ? column.name : fmt::format("{} [{}]", column.name, unit));
   }
-  headings.insert(headings.end(), {"run.steps", "run.status", "run.reason", "run.warnings"});
+  headings.insert(headings.end(), own_headings.begin(), own_headings.end());
   file.write(io::csv_line(headings));
   for (const Row& row : rows_) {
     std::string line;

@@ -61,6 +61,7 @@ TEST_F(Cli, VerifiesEachTrialAndFailsOnAMiss) {
   EXPECT_EQ(ended.status, 1);
   const nlohmann::json trials = ended.json()["proofs"][0]["trials"];
   ASSERT_EQ(trials.size(), 3U);
+  EXPECT_EQ(trials[0]["set"]["x"], "4");
   EXPECT_EQ(trials[0]["pass"], false);
   EXPECT_EQ(trials[0]["checks"][0]["error"], -2);
   EXPECT_EQ(trials[1]["pass"], true);
@@ -107,7 +108,12 @@ TEST_F(Cli, GivesItsVersionAndItsHelp) {
   EXPECT_TRUE(lusine({"--version"}).out.starts_with("lusine "));
   const Ended help = lusine({"run", "--help"});
   EXPECT_EQ(help.status, 0);
-  EXPECT_TRUE(mentions(help.out, {"--until", "cpu|gpu"}));
+  EXPECT_TRUE(mentions(help.out, {"lusine run FILE [OPTIONS]", "--until", "cpu|gpu"}));
+  EXPECT_TRUE(mentions(lusine({"run", "examples/bond.lus", "--steps"}).err, {"--steps needs a value"}));
+  EXPECT_TRUE(mentions(lusine({"run", "examples/bond.lus", "--json=3"}).err, {"--json takes no value"}));
+  EXPECT_EQ(lusine({"help", "run"}).out, help.out);
+  EXPECT_TRUE(mentions(lusine({"converge", "-h"}).out, {"converge FILE --watch NAME"}));
+  EXPECT_TRUE(mentions(lusine({"--json", "run", "examples/bond.lus"}).err, {"before its options"}));
 }
 
 }  // namespace

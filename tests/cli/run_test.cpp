@@ -53,7 +53,7 @@ TEST_F(Cli, ReportsAFailingCheckWithStatus1) {
     lusine.check { { panel = "Roots", label = "root", measured = sqrt(x), expected = 1, tolerance = 1 } } };)");
   const Ended plain = lusine({"run", "a.lus"});
   EXPECT_EQ(plain.status, 1);
-  EXPECT_TRUE(mentions(plain.out, {"Roots", "FAIL", "root", "1 of 1 check fails"}));
+  EXPECT_TRUE(mentions(plain.out, {"Roots", "FAIL", "root", "The check fails"}));
   const json check = lusine({"run", "a.lus", "--json"}).json()["checks"][0];
   EXPECT_TRUE(check["measured"].is_null());
   EXPECT_EQ(check["pass"], false);

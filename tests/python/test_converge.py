@@ -169,7 +169,8 @@ def test_a_coarse_run_may_fail_but_not_a_fine_one() -> None:
 def test_each_level_has_its_warnings() -> None:
     widget = 'lusine.warning { { label = "coarse", quantity = settings.dt, limit = 0.07 s } }'
     file = program(f"{BY_HAND} output table<lusine.widget> panels = {{ {widget} }};")
-    assert [level["warnings"] for level in converge(file, "v")["levels"]] == [["coarse: 0.1 s"], [], [], [], []]
+    coarse = {"message": "coarse: 0.1 s", "severity": "warning"}
+    assert [level["warnings"] for level in converge(file, "v")["levels"]] == [[coarse], [], [], [], []]
     done = attempt(file, "v")
     assert done.returncode == 0 and "warning: with dt = 0.1 s, coarse: 0.1 s" in done.stdout
 

@@ -84,7 +84,7 @@ def project(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     (tmp_path / "model/parts/law.lus").write_text(LAW)
     (tmp_path / "loads.csv").write_text("mass [g]\n500\n1500\n")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("LUSINE_PYTHON", sys.executable)
+    monkeypatch.setenv("LUSINE_DASK_PYTHON", sys.executable)
 
 
 def lusine(*words: str) -> subprocess.CompletedProcess[str]:
@@ -165,7 +165,8 @@ def test_failed_checks_show_and_text_stays_text() -> None:
 def test_warnings_show_everywhere_and_change_no_status() -> None:
     words = [PROGRAM, "--over", "stiffness=1,2"]
     warning = "stiff: 2 N/m (soften it)"
-    assert [row["warnings"] for row in sweep(*words)["rows"]] == [[], [warning]]
+    listed = {"message": "stiff: 2 N/m", "severity": "warning", "help": "soften it"}
+    assert [row["warnings"] for row in sweep(*words)["rows"]] == [[], [listed]]
     done = lusine("sweep", *words, "--out", "table.csv")
     assert done.returncode == 0 and f"warning: {warning}" in done.stdout and "1 with warnings" in done.stdout
     with open("table.csv") as file:
@@ -180,11 +181,19 @@ def test_a_run_that_its_condition_did_not_end_says_so() -> None:
     # The first run meets the condition in the last step that it is allowed.
     table = sweep("decay.lus", "--over", "k=0.1, 0.001, -1", "--until", "x < 0.5", "--steps", "7")
     assert table["status"] == 0
-    assert [row["warnings"] for row in table["rows"]] == [
+    assert [[one["message"] for one in row["warnings"]] for row in table["rows"]] == [
         [],
         ["the run ended before `x < 0.5` held"],
         ["the program stopped itself, so `x < 0.5` may never have held"],
     ]
+
+
+def test_state_does_not_take_the_heading_of_the_table_s_own_column() -> None:
+    Path("own.lus").write_text("host struct { int n; } s; struct { int steps; } run; void main() { run.steps += s.n; }")
+    assert lusine("sweep", "own.lus", "--over", "n=3", "--steps", "2", "--out", "table.csv").returncode == 0
+    with open("table.csv") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["run.steps"], row["run.steps_2"]) == ("2", "6")
 
 
 def test_a_name_with_two_meanings_is_refused_and_each_has_its_own() -> None:
@@ -268,7 +277,7 @@ def test_a_scheduler_that_does_not_answer_is_an_error() -> None:
 
 
 def test_without_dask_it_says_what_to_install(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setenv("LUSINE_PYTHON", str(Path("missing/python").resolve()))
+    monkeypatch.setenv("LUSINE_DASK_PYTHON", str(Path("missing/python").resolve()))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         done = lusine("sweep", PROGRAM, "--over", "dt=1,2", "--scheduler", f"127.0.0.1:{silent.getsockname()[1]}")
     assert done.returncode == 2
