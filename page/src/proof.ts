@@ -34,7 +34,8 @@ function table(proof: Proof): HTMLElement {
     if (failure || checks.length === 0) {
       lines.push([element("td", { colspan: "5" }, failure || "It has no checks."), element("td", {}, verdict(false))]);
     }
-    const trial = element("th", { scope: "row", rowspan: String(lines.length) }, set || "as written");
+    const settings = (set || "as written").split(";").map((one) => element("div", {}, one.trim()));
+    const trial = element("th", { scope: "row", rowspan: String(lines.length) }, ...settings);
     return lines.map((cells, at) => element("tr", {}, at === 0 ? trial : undefined, ...cells));
   });
   const headings = ["trial", "quantity", "expected", "measured", "error", "allowed", "result"].map((name, at) =>

@@ -21,7 +21,7 @@ export async function openRecording(program: Program, recording: Recording, reas
   const coarse = recording.coarse ? " Large fields were recorded at a lower resolution." : "";
   return {
     kind: "recording",
-    description: `A recording, made in ${program.precision} precision. ${reason}${coarse}`,
+    description: `Made in ${program.precision} precision. ${reason}${coarse}`,
     pace: recording,
     set: () => undefined,
     restart() {
