@@ -58,7 +58,13 @@ void State::map() {
 void State::reset() {
   Head kept = head();
   kept.alarm = {};
-  map();
+  // Clearing a small state is quicker than taking its pages afresh, which a sweep would do for every run.
+  constexpr std::size_t most_cleared = std::size_t{256} << 10;
+  if (layout_.size <= most_cleared) {
+    std::fill_n(memory_, layout_.size, std::byte{});
+  } else {
+    map();
+  }
   new (memory_) Head(kept);
   initialise();
 }
