@@ -161,24 +161,29 @@ class Slice {
   HWY_INLINE void put(Lanes& lanes, Wide value) const { hn::Store(value, tag, &lanes[lane_]); }
 
   HWY_INLINE Wide rate(int direction, const Axis& axis) const {
-    Wide along = hn::Zero(tag);
-    Wide about = hn::Zero(tag);
-    for (int i = 0; i < D && direction != turning; ++i) {
-      along = hn::MulAdd(get(batch_->directions[direction][i]), hn::Sub(second_[i], first_[i]), along);
-    }
-    for (int i = 0; i < turns<D>; ++i) {
+    Wide along = hn::Mul(get(axis.second[0]), second_[D]);
+    Wide about = hn::Mul(get(axis.first[0]), first_[D]);
+    for (int i = 1; i < turns<D>; ++i) {
       along = hn::MulAdd(get(axis.second[i]), second_[D + i], along);
       about = hn::MulAdd(get(axis.first[i]), first_[D + i], about);
+    }
+    for (int i = 0; i < D && direction != turning; ++i) {
+      const Wide part = get(batch_->directions[direction][i]);
+      const Wide apart = hn::Sub(second_[i], first_[i]);
+      if (i == 0) {
+        about = hn::NegMulAdd(part, apart, about);
+      } else {
+        along = hn::MulAdd(part, apart, along);
+      }
     }
     return hn::Sub(along, about);
   }
 
   HWY_INLINE void apply(int direction, const Axis& axis, Wide impulse) {
-    const Wide on_first = hn::Mul(impulse, get(batch_->first_give));
-    const Wide on_second = hn::Mul(impulse, get(batch_->second_give));
     for (int i = 0; i < D && direction != turning; ++i) {
-      first_[i] = hn::NegMulAdd(on_first, get(batch_->directions[direction][i]), first_[i]);
-      second_[i] = hn::MulAdd(on_second, get(batch_->directions[direction][i]), second_[i]);
+      const Wide along = get(batch_->directions[direction][i]);
+      first_[i] = hn::NegMulAdd(impulse, hn::Mul(along, get(batch_->first_give)), first_[i]);
+      second_[i] = hn::MulAdd(impulse, hn::Mul(along, get(batch_->second_give)), second_[i]);
     }
     for (int i = 0; i < turns<D>; ++i) {
       first_[D + i] = hn::NegMulAdd(impulse, get(axis.first[i]), first_[D + i]);
@@ -221,7 +226,9 @@ class Slice {
         const Wide net = hn::NegMulAdd(hn::Set(tag, leak), get(point.axis.impulse), spring);
         extra = hn::Add(extra, hn::Min(net, hn::Mul(mass, get(batch_->most_push))));
       }
-      const Wide impulse = hn::Max(hn::Add(stopping(0, point.axis), extra), zero);
+      // Each row waits for the one before it, so the rate comes in last.
+      const Wide impulse =
+          hn::Max(hn::NegMulAdd(mass, rate(0, point.axis), hn::Add(get(point.axis.impulse), extra)), zero);
       change_to(0, point.axis, impulse);
       sum = hn::Add(sum, impulse);
     }

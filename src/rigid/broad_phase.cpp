@@ -9,6 +9,11 @@ namespace {
 // Padding, as a share of a shape's size and in steps of its motion: more means fewer searches but more idle contacts.
 constexpr double padding_share = 0.1;
 constexpr double padding_steps = 2;
+// Ahead of a moving shape there is more: this many steps of its last shift, but no more than this many paddings.
+constexpr double lead_steps = 16;
+constexpr double lead_paddings = 2;
+// Bounds shrink once they stand off by more than this many paddings.
+constexpr double most_paddings = lead_paddings + 3;
 
 // Stands for the extent of a plane, and can still be added to itself.
 constexpr double far = 1e300;
@@ -45,28 +50,9 @@ bool crosses(const Bounds<D>& bounds, const Vector<D>& from, const Vector<D>& pa
 }  // namespace
 
 template <int D>
-void BroadPhase<D>::update(Scene<D>& scene) {
+void BroadPhase<D>::update(Scene<D>& scene, std::span<const Move<D>> moves) {
   const std::size_t known = bounds_.size();
-  bounds_.resize(scene.shapes.size());
-  former_.resize(scene.shapes.size());
-  std::vector<std::uint8_t> changed(scene.shapes.size());
-  for_each_row(scene.shapes.size(), 1024, [&](std::size_t index) {
-    const Shape<D>& shape = scene.shapes[index];
-    const Body<D>& body = scene.bodies[shape.body];
-    if (index < known && body.reach == 0 && body.travel == 0) return;
-    const double size = body.mobility == Mobility::fixed ? 0 : shape.geometry->size;
-    const Bounds<D> needed = bounds_of(shape, body.pose).padded(body.reach + near_share * size);
-    const double padding = padding_share * size + std::min(padding_steps * body.reach, 2 * size);
-    const auto within = [](const Bounds<D>& inner, const Bounds<D>& outer) { return outer.merged(inner) == outer; };
-    if (index < known && within(needed, bounds_[index]) && within(bounds_[index], needed.padded(4 * padding))) return;
-    bounds_[index] = needed.padded(padding);
-    changed[index] = 1;
-  });
-
-  std::vector<int> moved;
-  for (int index = 0; index < std::ssize(changed); ++index) {
-    if (changed[index] != 0) moved.push_back(index);
-  }
+  const std::vector<int> moved = pad(scene, moves);
   if (moved.empty()) return;
   const auto is_fixed = [&](int shape) { return scene.bodies[scene.shapes[shape].body].mobility == Mobility::fixed; };
   if (std::ranges::any_of(moved, is_fixed)) plant(scene, true);
@@ -76,16 +62,60 @@ void BroadPhase<D>::update(Scene<D>& scene) {
   } else {
     moving_.refit(bounds_);
   }
-
-  for (std::size_t index = scene.contacts.size(); index-- > 0;) {
-    Contact<D>& contact = scene.contacts[index];
-    if ((changed[contact.first_shape] | changed[contact.second_shape]) == 0) continue;
-    if (bounds_[contact.first_shape].overlaps(bounds_[contact.second_shape])) continue;
-    contact = scene.contacts.back();
-    scene.contacts.pop_back();
-  }
+  drop_contacts(scene);
   add_contacts(scene, moved, known);
   for (const int index : moved) former_[index] = bounds_[index];
+}
+
+// Returns the shapes whose bounds it changes.
+template <int D>
+std::vector<int> BroadPhase<D>::pad(const Scene<D>& scene, std::span<const Move<D>> moves) {
+  const std::size_t known = bounds_.size();
+  bounds_.resize(scene.shapes.size());
+  former_.resize(scene.shapes.size());
+  changed_.assign(scene.shapes.size(), 0);
+  for_each_row(scene.shapes.size(), 1024, [&](std::size_t index) {
+    const std::size_t last = scene.shapes.size() - 1;
+    prefetch(scene.shapes[std::min(index + 32, last)]);
+    prefetch(scene.bodies[scene.shapes[std::min(index + 16, last)].body].pose);
+    const Shape<D>& shape = scene.shapes[index];
+    const auto& [shift, turning, reach] = moves[shape.body];
+    if (index < known && reach == 0 && turning == 0 && shift == Vector<D>{}) return;
+    const Body<D>& body = scene.bodies[shape.body];
+    const double size = body.mobility == Mobility::fixed ? 0 : shape.geometry->size;
+    const Bounds<D> needed = bounds_of(shape, body.pose).padded(reach + near_share * size);
+    const double padding = padding_share * size + std::min(padding_steps * reach, 2 * size);
+    const auto within = [](const Bounds<D>& inner, const Bounds<D>& outer) { return outer.merged(inner) == outer; };
+    if (index < known && within(needed, bounds_[index]) &&
+        within(bounds_[index], needed.padded(most_paddings * padding)))
+      return;
+    const Vector<D> lead = std::min(lead_steps * length(shift), lead_paddings * padding) * unit(shift);
+    bounds_[index] = needed.merged({needed.low + lead, needed.high + lead}).padded(padding);
+    changed_[index] = 1;
+  });
+  std::vector<int> moved;
+  for (int index = 0; index < std::ssize(changed_); ++index) {
+    if (changed_[index] != 0) moved.push_back(index);
+  }
+  return moved;
+}
+
+template <int D>
+void BroadPhase<D>::drop_contacts(Scene<D>& scene) {
+  for (std::size_t index = pairs_.size(); index-- > 0;) {
+    const auto [first, second] = pairs_[index];
+    if ((changed_[first] | changed_[second]) == 0 || bounds_[first].overlaps(bounds_[second])) continue;
+    scene.contacts[index] = scene.contacts.back();
+    scene.contacts.pop_back();
+    pairs_[index] = pairs_.back();
+    pairs_.pop_back();
+  }
+}
+
+template <int D>
+void BroadPhase<D>::list_pairs(const Scene<D>& scene) {
+  pairs_.clear();
+  for (const Contact<D>& contact : scene.contacts) pairs_.emplace_back(contact.first_shape, contact.second_shape);
 }
 
 // A pair is new if it overlaps now and did not before, so no set of pairs is needed.
@@ -113,6 +143,8 @@ void BroadPhase<D>::add_contacts(Scene<D>& scene, const std::vector<int>& moved,
   // Sorted, so that the order of contacts does not depend on the form of the trees.
   std::ranges::sort(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  pairs_.insert(pairs_.end(), pairs.begin(), pairs.end());
+  if (pairs_.size() > scene.contacts.capacity()) scene.contacts.reserve(2 * pairs_.size());
   for (const auto& [first, second] : pairs) scene.contacts.push_back(make_contact(scene, first, second));
 }
 
@@ -127,9 +159,10 @@ bool BroadPhase<D>::may_collide(const Scene<D>& scene, int first, int second) co
 template <int D>
 void BroadPhase<D>::exclude(Scene<D>& scene, int first, int second) {
   excluded_.insert(std::minmax(first, second));
-  std::erase_if(scene.contacts, [&](const Contact<D>& contact) {
+  const std::size_t erased = std::erase_if(scene.contacts, [&](const Contact<D>& contact) {
     return std::minmax(contact.first, contact.second) == std::minmax(first, second);
   });
+  if (erased > 0) list_pairs(scene);
 }
 
 template <int D>
@@ -167,6 +200,7 @@ void BroadPhase<D>::restore(const Scene<D>& scene, std::vector<Bounds<D>> bounds
   for (const Joint<D>& joint : scene.joints) {
     if (!joint.collide) excluded_.insert(std::minmax(joint.first, joint.second));
   }
+  list_pairs(scene);
   plant(scene, true);
   plant(scene, false);
 }

@@ -14,7 +14,7 @@ template <int D>
 class BroadPhase {
  public:
   // Pads the bounds of shapes that may leave theirs within their body's reach, then drops and adds contacts.
-  void update(Scene<D>& scene);
+  void update(Scene<D>& scene, std::span<const Move<D>> moves);
 
   // The two bodies never collide again.
   void exclude(Scene<D>& scene, int first, int second);
@@ -29,11 +29,16 @@ class BroadPhase {
 
  private:
   void plant(const Scene<D>& scene, bool fixed);
+  std::vector<int> pad(const Scene<D>& scene, std::span<const Move<D>> moves);
+  void drop_contacts(Scene<D>& scene);
+  void list_pairs(const Scene<D>& scene);
   bool may_collide(const Scene<D>& scene, int first, int second) const;
   void add_contacts(Scene<D>& scene, const std::vector<int>& moved, std::size_t known);
 
   std::vector<Bounds<D>> bounds_;
-  std::vector<Bounds<D>> former_;  // As `bounds_` were before this update.
+  std::vector<Bounds<D>> former_;           // As `bounds_` were before this update.
+  std::vector<std::uint8_t> changed_;       // Whether they differ.
+  std::vector<std::pair<int, int>> pairs_;  // The shapes of each contact, which are slow to read from it.
   Tree<D> fixed_;
   Tree<D> moving_;
   std::size_t moves_ = 0;  // Since the moving tree was built.

@@ -1,5 +1,7 @@
 #include "rigid/contact.h"
 
+#include <utility>
+
 namespace lusine::rigid {
 namespace {
 
@@ -28,9 +30,9 @@ Contact<D> make_contact(const Scene<D>& scene, int first_shape, int second_shape
           .bounces = first.material.restitution + second.material.restitution > 0,
           .size = std::min(size(first), size(second)),
           .drift = infinity,
-          .material = mix(first.material, second.material),
           .first_radius = first.geometry->radius,
-          .second_radius = second.geometry->radius};
+          .second_radius = second.geometry->radius,
+          .material = mix(first.material, second.material)};
 }
 
 template <int D>
@@ -39,25 +41,26 @@ void refresh(Contact<D>& contact, const Scene<D>& scene, const Pose<D>& first, c
   const Shape<D>& two = scene.shapes[contact.second_shape];
   const Manifold<D> manifold =
       collide(*one.geometry, first * one.pose, *two.geometry, second * two.pose, contact.margin);
-  auto old = contact.points;
-  int unclaimed = contact.count;
+  const auto old = contact.points;
+  const auto pressures = std::exchange(contact.pressures, {});
+  const auto grips = std::exchange(contact.grips, {});
+  std::array<bool, most_points<D>> claimed{};
   for (int i = 0; i < manifold.count; ++i) {
     auto& point = contact.points[i];
     point = {first.local(manifold.points[i].on_first), second.local(manifold.points[i].on_second)};
     int match = -1;
     double least = same_point_share * same_point_share * contact.size * contact.size;
-    for (int k = 0; k < unclaimed; ++k) {
+    for (int k = 0; k < contact.count; ++k) {
       const double moved =
           std::min(squared(old[k].on_first - point.on_first), squared(old[k].on_second - point.on_second));
-      if (moved >= least) continue;
+      if (claimed[k] || moved >= least) continue;
       least = moved;
       match = k;
     }
     if (match < 0) continue;
-    old[match].on_first = point.on_first;
-    old[match].on_second = point.on_second;
-    point = old[match];
-    old[match] = old[--unclaimed];
+    claimed[match] = true;
+    contact.pressures[i] = pressures[match];
+    contact.grips[i] = grips[match];
   }
   contact.count = manifold.count;
   contact.carrier = manifold.carrier;

@@ -29,28 +29,19 @@ Matrix<3> midpoint_turn(const Body<3>& body, const Vector<3>& momentum, double t
 
 }  // namespace
 
-template <int D>
-Moving<D> coast(const Body<D>& body, const Moving<D>& from, double time) {
-  Moving<D> to = from;
-  to.pose.position += time * linear(from.velocity);
-  const Spin<D> spin = angular(from.velocity);
-  if (squared(spin) == 0) return to;
-  if constexpr (D == 3) {
-    if (body.free() && !is_round(body.inertia)) {
-      Vector<3> momentum = body.inertia * (spin * from.pose.turn);
-      const double wanted = std::ceil(length(spin) * time / (2 * most_turn));
-      const int pieces = wanted < most_pieces ? std::max(1, static_cast<int>(wanted)) : most_pieces;
-      for (int piece = 0; piece < pieces; ++piece) {
-        const Matrix<3> turn = midpoint_turn(body, momentum, time / pieces);
-        momentum = momentum * turn;
-        to.pose.turn = to.pose.turn * turn;
-      }
-      to.velocity = join<3>(linear(from.velocity), to.pose.turn * (body.inverse_inertia * momentum));
-      return to;
-    }
+bool tumble(const Body<3>& body, Moving<3>& state, double time) {
+  if (!body.free() || is_round(body.inertia)) return false;
+  const Spin<3> spin = angular(state.velocity);
+  Vector<3> momentum = body.inertia * (spin * state.pose.turn);
+  const double wanted = std::ceil(length(spin) * time / (2 * most_turn));
+  const int pieces = wanted < most_pieces ? std::max(1, static_cast<int>(wanted)) : most_pieces;
+  for (int piece = 0; piece < pieces; ++piece) {
+    const Matrix<3> turn = midpoint_turn(body, momentum, time / pieces);
+    momentum = momentum * turn;
+    state.pose.turn = state.pose.turn * turn;
   }
-  to.pose.turn = rotation(time * spin) * from.pose.turn;
-  return to;
+  state.velocity = join<3>(linear(state.velocity), state.pose.turn * (body.inverse_inertia * momentum));
+  return true;
 }
 
 template <int D>
@@ -69,22 +60,7 @@ void fly(Body<D>& body, const Vector<D>& gravity, double dt) {
   arrive(body, state);
 }
 
-template <int D>
-void arrive(Body<D>& body, const Moving<D>& state) {
-  const Matrix<D> change = state.pose.turn - body.pose.turn;
-  double chord = 0;
-  for (const Vector<D>& row : change.rows) chord += squared(row) / 2;
-  body.shift += state.pose.position - body.pose.position;
-  body.travel += length(state.pose.position - body.pose.position) + body.arm * std::sqrt(chord);
-  body.pose = {state.pose.position, chord > 0 ? straighten(state.pose.turn) : state.pose.turn};
-  body.velocity = state.velocity;
-}
-
-template Moving<2> coast(const Body<2>&, const Moving<2>&, double);
-template Moving<3> coast(const Body<3>&, const Moving<3>&, double);
 template void fly(Body<2>&, const Vector<2>&, double);
 template void fly(Body<3>&, const Vector<3>&, double);
-template void arrive(Body<2>&, const Moving<2>&);
-template void arrive(Body<3>&, const Moving<3>&);
 
 }  // namespace lusine::rigid

@@ -14,9 +14,21 @@ struct Moving {
   Motion<D> velocity{};
 };
 
+// Turns a body whose spin wanders as it does so. Returns false, and does nothing, for any other.
+bool tumble(const Body<3>& body, Moving<3>& state, double time);
+
 // Moves with no force or torque for a time, keeping energy and angular momentum to rounding.
 template <int D>
-Moving<D> coast(const Body<D>& body, const Moving<D>& from, double time);
+LUSINE_INLINE Moving<D> coast(const Body<D>& body, Moving<D> state, double time) {
+  state.pose.position += time * linear(state.velocity);
+  const Spin<D> spin = angular(state.velocity);
+  if (squared(spin) == 0) return state;
+  if constexpr (D == 3) {
+    if (tumble(body, state, time)) return state;
+  }
+  state.pose.turn = rotation(time * spin) * state.pose.turn;
+  return state;
+}
 
 // What gravity and its load do to a body that is turned so.
 template <int D>
@@ -33,6 +45,14 @@ void fly(Body<D>& body, const Vector<D>& gravity, double dt);
 
 // Gives a body its state at the end of a step.
 template <int D>
-void arrive(Body<D>& body, const Moving<D>& state);
+LUSINE_INLINE void arrive(Body<D>& body, const Moving<D>& state) {
+  const Matrix<D> change = state.pose.turn - body.pose.turn;
+  double chord = 0;
+  for (const Vector<D>& row : change.rows) chord += squared(row) / 2;
+  body.shift += state.pose.position - body.pose.position;
+  body.travel += length(state.pose.position - body.pose.position) + body.arm * std::sqrt(chord);
+  body.pose = {state.pose.position, chord > 0 ? straighten(state.pose.turn) : state.pose.turn};
+  body.velocity = state.velocity;
+}
 
 }  // namespace lusine::rigid

@@ -3,6 +3,7 @@
 
 #include "rigid/broad_phase.h"
 #include "rigid/crowd.h"
+#include "rigid/islands.h"
 #include "rigid/world.h"
 
 namespace lusine::rigid {
@@ -10,6 +11,7 @@ namespace lusine::rigid {
 template <int D>
 struct World<D>::Machinery {
   BroadPhase<D> broad_phase;
+  Planner<D> planner;
   Crowd<D> crowd;
 };
 

@@ -248,7 +248,7 @@ void Mechanism<D>::first_half(double time) {
     const double impulse = solver_.rows[gauge.row].impulse;
     if (gauge.contact) {
       const bool may_rest = !gauge.contact->bounces || gauge.value <= touch_share * gauge.size;
-      gauge.contact->points[gauge.point].held = impulse > 0 && may_rest;
+      gauge.contact->grips[gauge.point].held = impulse > 0 && may_rest;
     } else {
       pushed_.push_back(impulse);
     }
@@ -274,7 +274,7 @@ void Mechanism<D>::second_half(double time) {
   for (const Gauge& gauge : gauges_) {
     Row<D>& row = solver_.rows[gauge.row];
     if (gauge.contact) {
-      const bool held = gauge.contact->points[gauge.point].held;
+      const bool held = gauge.contact->grips[gauge.point].held;
       allow(gauge, gauge.value <= (held ? near_share : touch_share) * gauge.size && (held || !strikes(gauge)));
     } else if (gauge.role == Role::spring) {
       row.low = row.high = pushed_[gauge.row];

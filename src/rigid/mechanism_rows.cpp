@@ -59,7 +59,7 @@ void Mechanism<D>::add_rows(Link<Contact<D>>& link) {
     gauges_.push_back({.row = static_cast<int>(solver_.rows.size()),
                        .value = spot.gap,
                        .size = contact.size,
-                       .force = &contact.points[i].pressure,
+                       .force = &contact.pressures[i],
                        .contact = &contact,
                        .point = i});
     solver_.rows.push_back(row_along(normal));
@@ -106,11 +106,11 @@ void Mechanism<D>::guess(double time) {
   for (const Gauge& gauge : gauges_) {
     solver_.rows[gauge.row].impulse = *gauge.force * time / 2;
     if (!gauge.contact) continue;
-    const auto& point = gauge.contact->points[gauge.point];
+    const auto& grip = gauge.contact->grips[gauge.point];
     const Material& material = gauge.contact->material;
     for (Row<D>& row : std::span(solver_.rows).subspan(gauge.row + 1, D - 1)) {
-      row.impulse = dot(point.friction, linear(row.on_second)) * time / 2;
-      row.friction = point.slipping ? material.friction : material.static_friction;
+      row.impulse = dot(grip.friction, linear(row.on_second)) * time / 2;
+      row.friction = grip.slipping ? material.friction : material.static_friction;
     }
   }
   solver_.begin();
@@ -129,7 +129,7 @@ void Mechanism<D>::remember(double time, bool sound) {
     for (const Row<D>& row : std::span(solver_.rows).subspan(gauge.row + 1, D - 1)) {
       impulse += row.impulse * linear(row.on_second);
     }
-    if (long_enough) gauge.contact->points[gauge.point].friction = scale * impulse;
+    if (long_enough) gauge.contact->grips[gauge.point].friction = scale * impulse;
   }
   note_slips();
 }
@@ -143,7 +143,7 @@ void Mechanism<D>::note_slips() {
     for (const Row<D>& row : std::span(solver_.rows).subspan(gauge.row + 1, D - 1)) {
       slip += std::abs(row.rate(solver_.velocities));
     }
-    gauge.contact->points[gauge.point].slipping = slip * dt_ > 1e-2 * touch_share * gauge.size;
+    gauge.contact->grips[gauge.point].slipping = slip * dt_ > 1e-2 * touch_share * gauge.size;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rigid/collide.h"
+#include "rigid/prefetch.h"
 
 namespace lusine::rigid {
 
@@ -34,7 +35,6 @@ struct Body {
   std::uint32_t layers = 1;
   std::uint32_t hits = ~0U;
 
-  double reach = 0;   // How far it may move in this step.
   double travel = 0;  // How far it has moved since its contacts were last looked at.
   Vector<D> shift{};  // The part of that which is the move of its centre.
   double calm = 0;    // For how long it has been still.
@@ -43,6 +43,14 @@ struct Body {
   bool free() const { return mobility == Mobility::free; }
   // A bound on the speed of its outline.
   double speed(const Motion<D>& motion) const { return length(linear(motion)) + arm * length(angular(motion)); }
+};
+
+// How a body has moved since its contacts were last looked at, and how far it may move in this step.
+template <int D>
+struct Move {
+  Vector<D> shift{};   // Of its centre,
+  double turning = 0;  // and of its outline beyond that.
+  double reach = 0;
 };
 
 // Of two materials in contact, the lesser friction and the greater restitution apply.
@@ -61,13 +69,13 @@ struct Shape {
   int body = 0;
 };
 
-// Two shapes whose padded bounds overlap.
+// Two shapes whose padded bounds overlap. A large pile is stepped only as fast as these are read, so each pass finds
+// what it needs together: the narrow phase in the first cache line, and a crowd writes only from `force` to `normal`
+// and reads nothing from `grips` on.
 template <int D>
 struct Contact {
-  struct Point {
-    Vector<D> on_first{};  // On the cores, in the bodies' frames.
-    Vector<D> on_second{};
-    double pressure = 0;  // The latest forces on the second body, which the next solve starts from.
+  // A point's friction in a mechanism.
+  struct Grip {
     Vector<D> friction{};
     bool held = false;  // It bore a load in the first half of this substep.
     bool slipping = false;
@@ -86,14 +94,19 @@ struct Contact {
   double margin = 0;     // The points were all those within this,
   double drift = 0;      // and the shapes have moved by no more than this since.
 
-  Material material;
+  alignas(cache_line) Vector<D> force{};  // On the second body, the mean over the last step.
+  // The latest forces on it, which the next solve starts from. In a crowd, friction acts at one point and about the
+  // normal.
+  std::array<double, most_points<D>> pressures{};
+  Vector<D> friction{};
+  double twist = 0;
+
+  Vector<D> normal{};  // In the carrier's frame.
   double first_radius = 0;
   double second_radius = 0;
-  Vector<D> normal{};    // In the carrier's frame.
-  Vector<D> force{};     // On the second body, the mean over the last step.
-  Vector<D> friction{};  // In a crowd, friction acts at one point and about the normal.
-  double twist = 0;
-  std::array<Point, most_points<D>> points{};
+  Material material;
+  std::array<typename Manifold<D>::Point, most_points<D>> points{};  // In the bodies' frames.
+  std::array<Grip, most_points<D>> grips{};
 };
 
 // Stands for the world at one end of a joint.

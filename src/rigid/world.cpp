@@ -1,12 +1,10 @@
 // Making, changing and stepping a world.
 #include "rigid/world.h"
 
+#include <string>
 #include <utility>
 
-#include <string>
-
 #include "base/errors.h"
-#include "rigid/islands.h"
 #include "rigid/machinery.h"
 #include "rigid/parallel.h"
 
@@ -212,27 +210,18 @@ void World<D>::set_load(int index, const Motion<D>& load) {
 template <int D>
 void World<D>::step(double dt) {
   require(positive(dt), "a step must be positive");
-  for (int index = 0; index < std::ssize(scene_.bodies); ++index) {
-    const Body<D>& one = body(index);
-    const double sum = squared(one.pose.position) + trace(one.pose.turn) + squared(one.velocity) + squared(one.load);
-    if (!std::isfinite(sum + squared(scene_.gravity))) {
-      throw Failure("the position, velocity or force of body " + std::to_string(index) + " is no longer finite");
-    }
-  }
   with_threads(threads, [&] { advance(dt); });
 }
 
 template <int D>
 void World<D>::advance(double dt) {
-  const Plan plan = plan_step(scene_, machinery_->broad_phase, dt, sleeping);
+  const Plan& plan = machinery_->planner.plan(scene_, machinery_->broad_phase, dt, sleeping);
   for_each_index(plan.alone.size(), 256, [&](std::size_t i) { fly(scene_.bodies[plan.alone[i]], scene_.gravity, dt); });
   for_each_index(plan.mechanisms.size(), 2,
                  [&](std::size_t i) { Mechanism<D>(scene_, plan.mechanisms[i], dt).advance(); });
   if (!plan.crowd.bodies.empty()) machinery_->crowd.advance(scene_, plan, dt);
   // Last, since the others read where these began the step.
-  for (Body<D>& body : scene_.bodies) {
-    if (body.mobility == Mobility::driven) fly(body, scene_.gravity, dt);
-  }
+  for (const int body : plan.driven) fly(scene_.bodies[body], scene_.gravity, dt);
   if (!sleeping) return;
   note_stillness(scene_, plan.alone, 0, dt);
   for (const Island& island : plan.mechanisms) note_stillness(scene_, island.bodies, still_in_mechanism, dt);

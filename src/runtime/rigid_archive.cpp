@@ -48,7 +48,6 @@ void exchange_body(Archive& archive, rigid::Body<D>& body) {
   archive["arm"].exchange(body.arm);
   archive["layers"].exchange(body.layers);
   archive["hits"].exchange(body.hits);
-  archive["reach"].exchange(body.reach);
   archive["travel"].exchange(body.travel);
   archive["shift"].exchange(body.shift);
   archive["calm"].exchange(body.calm);
@@ -87,13 +86,13 @@ void exchange_shape(Archive& archive, rigid::Shape<D>& shape) {
 }
 
 template <int D>
-void exchange_point(Archive& archive, typename rigid::Contact<D>::Point& point) {
-  archive["on_first"].exchange(point.on_first);
-  archive["on_second"].exchange(point.on_second);
-  archive["pressure"].exchange(point.pressure);
-  archive["friction"].exchange(point.friction);
-  archive["held"].exchange(point.held);
-  archive["slipping"].exchange(point.slipping);
+void exchange_point(Archive& archive, rigid::Contact<D>& contact, int point) {
+  archive["on_first"].exchange(contact.points[point].on_first);
+  archive["on_second"].exchange(contact.points[point].on_second);
+  archive["pressure"].exchange(contact.pressures[point]);
+  archive["friction"].exchange(contact.grips[point].friction);
+  archive["held"].exchange(contact.grips[point].held);
+  archive["slipping"].exchange(contact.grips[point].slipping);
 }
 
 template <int D>
@@ -117,7 +116,7 @@ void exchange_contact(Archive& archive, rigid::Contact<D>& contact) {
   archive["friction"].exchange(contact.friction);
   archive["twist"].exchange(contact.twist);
   exchange_material(archive["material"], contact.material);
-  for (auto& point : contact.points) exchange_point<D>(archive["points"], point);
+  for (int point = 0; point < rigid::most_points<D>; ++point) exchange_point(archive["points"], contact, point);
 }
 
 void exchange_drive(Archive& archive, rigid::Drive& drive) {

@@ -4,7 +4,8 @@
 # their namesakes in the parts' libraries.
 set(watched
     cpu/chunks cpu/code_cache cpu/engine cpu/state cpu/tiles
-    rigid/batch rigid/broad_phase rigid/contact rigid/crowd rigid/islands rigid/world
+    rigid/batch rigid/broad_phase rigid/contact rigid/crowd rigid/crowd_contacts rigid/islands
+    rigid/narrow_phase rigid/wavefront rigid/world
     sweep/runner web/viewer)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   set(watched "")
