@@ -11,10 +11,13 @@ constexpr Pass simplification{"simplify", simplify};
 
 constexpr Pass in_order[] = {
     dead_code,
+    {"count_loops", count_loops},
     simplification,
+    {"unroll_stencils", unroll_stencils},
     {"hold_sums", hold_sums},
     {"hoist_invariants", hoist_invariants},
     simplification,
+    {"find_stencils", find_stencils},
     // Reads and writes that nothing needs would keep kernels apart.
     dead_code,
     dead_stores,

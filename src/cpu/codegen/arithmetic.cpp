@@ -163,14 +163,16 @@ Value* Builder::in_pieces(Operands operands, int lanes, llvm::function_ref<Value
   return slice(results.size() == 1 ? results[0] : llvm::concatenateVectors(*this, results), 0, all);
 }
 
-// Scalars go to the C library, and vectors to SLEEF's functions that are good to one unit in the last place.
+// Scalars go to the C library, and vectors to SLEEF. Its functions that are good to 3.5 units in the last place take
+// half the time of those good to 1, where it has both over the same range.
 Value* Builder::elementary(Op op, Operands operands) {
   const bool single = is_single(operands[0]);
   mark_call();
   if (lanes_of(operands[0]) == 0) return call_pure(fmt::format("{}{}", ir::name(op), single ? "f" : ""), operands);
   const int size = single ? 4 : 8;
   const int lanes = std::clamp(lanes_of(operands[0]), 16 / size, machine_.vector_bytes / size);
-  const std::string name = fmt::format("Sleef_{}{}{}_u10", ir::name(op), single ? 'f' : 'd', lanes);
+  const bool one_kind = op == Op::pow || op == Op::exp || op == Op::erf || op == Op::sinh || op == Op::cosh;
+  const std::string name = fmt::format("Sleef_{}{}{}_u{}", ir::name(op), single ? 'f' : 'd', lanes, one_kind ? 10 : 35);
   return in_pieces(operands, lanes, [&](Operands parts) { return call_pure(name, parts); });
 }
 

@@ -1,0 +1,116 @@
+// Turns a kernel's `for (int i = a; i < b; i += 1)`, which comes as a `while`, into the counted loop that it is.
+#include <algorithm>
+#include <limits>
+
+#include "ir/cells.h"
+#include "ir/passes.h"
+
+namespace lusine::ir {
+namespace {
+
+const Instruction* maker(const Block& block, ValueId value) {
+  const auto found = std::ranges::find(block, value, &Instruction::result);
+  return found == block.end() ? nullptr : &*found;
+}
+
+bool gets(const Instruction* instruction, ValueId local) {
+  return instruction != nullptr && instruction->op == Op::get && instruction->operands[0] == local;
+}
+
+class Counter {
+ public:
+  explicit Counter(Program& program) : program_(program), cells_(program), constants_(program.value_count) {}
+
+  void visit(Block& block, bool in_kernel) {
+    Block out;
+    out.reserve(block.size());
+    for (Instruction& instruction : block) {
+      if (instruction.op == Op::constant) constants_[at(instruction.result)] = instruction.constant;
+      for (Block& inner : instruction.blocks) visit(inner, in_kernel || instruction.op == Op::parallel);
+      if (in_kernel && instruction.op == Op::while_ && counts(instruction)) rewrite(instruction, out);
+      out.push_back(std::move(instruction));
+    }
+    block = std::move(out);
+  }
+
+ private:
+  std::optional<double> constant(ValueId value) const {
+    return at(value) < constants_.size() ? constants_[at(value)] : std::nullopt;
+  }
+
+  bool counts(const Instruction& loop) const {
+    const Block& test = loop.blocks[0];
+    if (test.empty() || test.back().result != loop.operands[0]) return false;
+    const Instruction& comparison = test.back();
+    const bool inclusive = comparison.op == Op::less_equal;
+    if (comparison.op != Op::less && !inclusive) return false;
+    const Instruction* counter = maker(test, comparison.operands[0]);
+    if (counter == nullptr || counter->op != Op::get || counter->type != Type::integer) return false;
+    constexpr double greatest = std::numeric_limits<std::int32_t>::max();
+    if (inclusive && constant(comparison.operands[1]).value_or(greatest) == greatest) return false;
+    return adds_one(loop.blocks[1], counter->operands[0]) && has_fixed_end(loop, *counter);
+  }
+
+  // Once in every turn, and changes it in no other way.
+  bool adds_one(const Block& body, ValueId local) const {
+    const auto changes = [&](const Instruction& each) { return each.op == Op::set && each.operands[0] == local; };
+    int count = 0;
+    walk(body, [&](const Instruction& each) { count += changes(each) ? 1 : 0; });
+    const auto set = std::ranges::find_if(body, changes);
+    if (count != 1 || set == body.end()) return false;
+    const Instruction* sum = maker(body, set->operands[1]);
+    return sum != nullptr && sum->op == Op::add && gets(maker(body, sum->operands[0]), local) &&
+           constant(sum->operands[1]) == 1;
+  }
+
+  bool has_fixed_end(const Instruction& loop, const Instruction& counter) const {
+    const Block& test = loop.blocks[0];
+    const std::vector<Cell> written = cells_.written(loop);
+    return test.back().operands[1] != counter.result &&
+           std::all_of(test.begin(), test.end() - 1, [&](const Instruction& each) {
+             bool fixed = each.blocks.empty() && std::ranges::count(each.operands, counter.result) == 0;
+             cells_.accesses(each, [&](const Access& access) {
+               fixed = fixed && !std::ranges::binary_search(written, access.cell);
+             });
+             return fixed || &each == &counter;
+           });
+  }
+
+  // The test runs once, before the loop. The body still keeps the local up to date, for whatever reads it.
+  void rewrite(Instruction& loop, Block& out) {
+    const auto make = [&](Op op, std::vector<ValueId> operands) {
+      return Instruction{.op = op,
+                         .type = Type::integer,
+                         .result = op == Op::set ? ValueId::none : ValueId{program_.value_count++},
+                         .operands = std::move(operands),
+                         .place = loop.place,
+                         .library_place = loop.library_place};
+    };
+    std::vector<ValueId> ends = loop.blocks[0].back().operands;
+    const ValueId local = maker(loop.blocks[0], ends[0])->operands[0];
+    const bool inclusive = loop.blocks[0].back().op == Op::less_equal;
+    std::ranges::move(loop.blocks[0], std::back_inserter(out));
+    if (inclusive) {
+      out.push_back(make(Op::constant, {}));
+      out.back().constant = constant(ends[1]).value_or(0) + 1;
+      ends[1] = out.back().result;
+    }
+    Instruction counted = make(Op::for_, ends);
+    Block& body = counted.blocks.emplace_back(std::move(loop.blocks[1]));
+    body.insert(body.begin(), make(Op::set, {local, counted.result}));
+    loop = std::move(counted);
+  }
+
+  Program& program_;
+  Cells cells_;
+  std::vector<std::optional<double>> constants_;
+};
+
+}  // namespace
+
+void count_loops(Program& program) {
+  Counter counter(program);
+  for (Block* stage : stages(program)) counter.visit(*stage, false);
+}
+
+}  // namespace lusine::ir
