@@ -131,7 +131,10 @@ Value reducible(const Call& call, const Value& value) {
   return map_scalars(value, [&](const Scalar& x) {
     if (x.kind == Kind::boolean && call.builtin.op == Op::add) return apply(call.context, Op::convert, integer(0), {x});
     if (flags ? x.kind != Kind::boolean : !is_number(x)) call.refuse(0, flags ? "flags" : "numbers");
-    return x;
+    Scalar term = x;
+    // A sum of temperatures means nothing in degrees Celsius.
+    if (call.builtin.op == Op::add && x.unit != nullptr && x.unit->offset != 0) term.unit = nullptr;
+    return term;
   });
 }
 
@@ -177,7 +180,13 @@ Value mean(const Call& call) {
   total.arguments[0].value = for_each_row(context, {call[0]}, [call](const std::vector<Value>& row) {
     return binary(call.context, "*", reducible(call, row[0]), real(1), call.place);
   });
-  return binary(context, "/", reduction(total), rows, call.place);
+  // The mean is shown in the unit of its terms, even where their sum is not.
+  const std::vector<Scalar> terms = scalars(call[0].column() != nullptr ? call[0].column()->element : call[0]);
+  std::size_t part = 0;
+  return map_scalars(binary(context, "/", reduction(total), rows, call.place), [&](Scalar result) {
+    if (part < terms.size()) result.unit = terms[part++].unit;
+    return result;
+  });
 }
 
 constexpr Builtin unary_row(std::string_view name, Value (*run)(const Call&), Op op) {

@@ -14,6 +14,13 @@ constexpr const char* clock_program = R"(namespace clock;
   float<min> time; int ticks; bool odd; vector<float<km>, 2> place = vector<float<km>, 2>(1 km, 2 km);
   void main() { time += settings.dt; ticks += 1; odd = !odd; })";
 
+TEST_F(Cli, ShowsAMeanOfTemperaturesAsTheyWereWrittenAndTheirSumInKelvin) {
+  folder.write("warm.lus", R"(
+    table<float<degC>> t = { 10 degC, 30 degC };
+    output table<lusine.widget> panels = { lusine.value { { quantity = mean(t) } }, lusine.value { { quantity = sum(t) } } };)");
+  EXPECT_TRUE(mentions(lusine({"run", "warm.lus"}).out, {"20 degC", "586.3 K"}));
+}
+
 TEST_F(Cli, AnswersInJsonInSi) {
   folder.write("clock.lus", clock_program);
   const Ended ended = lusine({"run", "clock.lus", "--steps", "3", "--set", "dt = 1 min", "--threads", "3", "--json"});
