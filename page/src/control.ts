@@ -63,7 +63,7 @@ export class Control {
     );
     this.element = element(
       "div",
-      { class: "setting", title: fixed },
+      { class: setting.values.length > 1 ? "setting several" : "setting", title: fixed },
       name,
       this.box,
       slides ? this.slider : "",
