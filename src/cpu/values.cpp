@@ -1,7 +1,9 @@
 #include "cpu/values.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "cpu/calls.h"
 #include "cpu/pairs.h"
 
 namespace lusine::cpu {
@@ -108,6 +110,11 @@ int Values::arithmetic_stride(const ir::Instruction& instruction) const {
   const auto& operands = instruction.operands;
   if (instruction.type == ir::Type::real || instruction.type == ir::Type::boolean) return varying;
   if (std::ranges::any_of(operands, [&](ir::ValueId each) { return stride(each) == varying; })) return varying;
+  // Vectors start at multiples of their width, so all of one's rows are in the same block of a multiple of that.
+  if (instruction.op == Op::floor_divide && definition(operands[0]).op == Op::row &&
+      std::fmod(constant(operands[1]).value_or(1), most_lanes) == 0 && constant(operands[1]) > 0) {
+    return 0;
+  }
   const double first = stride(operands.front());
   const double last = stride(operands.back());
   double result = varying;
