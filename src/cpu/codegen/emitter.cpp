@@ -179,7 +179,7 @@ void Emitter::emit_scatter(const ir::Instruction& scatter) {
     builder_.store(value, builder_.at_row(rows, type, held(position)));
   } else if (values_->stride(position) == 1) {
     builder_.CreateMaskedStore(value, builder_.at_row(rows, type, held(position)), llvm::Align(4), mask_);
-  } else if (depth_ > 0 && !builder_.machine().gathers) {
+  } else if ((depth_ > 0 || mask_ == nullptr) && !builder_.machine().gathers) {
     scatter_without_branches(scatter, value);
   } else {
     builder_.CreateMaskedScatter(value, builder_.at_row(rows, type, vector(position)), llvm::Align(4), mask_);
@@ -188,10 +188,11 @@ void Emitter::emit_scatter(const ir::Instruction& scatter) {
 }
 
 // A branch for each lane would often be foreseen wrongly, so the lanes that are off store to a cell that nothing reads.
+// Unlike LLVM's own scatter, this takes the positions apart once for all the columns that share them.
 void Emitter::scatter_without_branches(const ir::Instruction& scatter, Value* value) {
   const auto [rows, type] = column(scatter.column);
   Value* nowhere = builder_.cell(builder_.held_type(type));
-  Value* on = builder_.CreateBitCast(mask_, builder_.getIntNTy(lanes_));
+  Value* on = builder_.CreateBitCast(all_lanes(), builder_.getIntNTy(lanes_));
   llvm::MDNode* erratic = llvm::MDBuilder(builder_.getContext()).createUnpredictable();
   Value* positions = vector(scatter.operands[0]);
   for (int lane = 0; lane < lanes_; ++lane) {
