@@ -14,6 +14,9 @@ namespace {
 constexpr double push_rate = 1.5;  // Sizes a second.
 constexpr std::size_t contact_grain = 4096;
 
+// Slabs pass their batches on, so without a limit each could come to hold as many as the largest needs.
+constexpr int most_idle_batches = 256;
+
 }  // namespace
 
 template <int D>
@@ -68,6 +71,7 @@ void Crowd<D>::colour(int slab) {
   }
   for (int& lane : lanes) lane = std::exchange(next[lane], next[lane] + (lane < colour_count ? 1 : batch_width));
 
+  if (std::ssize(batches) > 2 * colours.back() + most_idle_batches) batches = std::vector<Batch<D>>();
   // One more than is needed, which is only fetched ahead.
   if (std::ssize(batches) <= colours.back()) batches.resize(colours.back() + 1);
   // Lanes that no contact will fill must do nothing.
