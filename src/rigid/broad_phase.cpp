@@ -77,7 +77,7 @@ std::vector<int> BroadPhase<D>::pad(const Scene<D>& scene, std::span<const Move<
   for_each_row(scene.shapes.size(), 1024, [&](std::size_t index) {
     const std::size_t last = scene.shapes.size() - 1;
     prefetch(scene.shapes[std::min(index + 32, last)]);
-    prefetch(scene.bodies[scene.shapes[std::min(index + 16, last)].body].pose);
+    prefetch(&scene.bodies[scene.shapes[std::min(index + 16, last)].body], 0, offsetof(Body<D>, mass) + cache_line);
     const Shape<D>& shape = scene.shapes[index];
     const auto& [shift, turning, reach] = moves[shape.body];
     if (index < known && reach == 0 && turning == 0 && shift == Vector<D>{}) return;
@@ -144,7 +144,7 @@ void BroadPhase<D>::add_contacts(Scene<D>& scene, const std::vector<int>& moved,
   std::ranges::sort(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   pairs_.insert(pairs_.end(), pairs.begin(), pairs.end());
-  if (pairs_.size() > scene.contacts.capacity()) scene.contacts.reserve(2 * pairs_.size());
+  make_room_for(scene.contacts, pairs_.size());
   for (const auto& [first, second] : pairs) scene.contacts.push_back(make_contact(scene, first, second));
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rigid/collide.h"
-#include "rigid/prefetch.h"
+#include "rigid/memory.h"
 
 namespace lusine::rigid {
 

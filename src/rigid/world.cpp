@@ -109,6 +109,8 @@ int World<D>::add(NewBody<D> plan) {
                .hits = plan.hits};
   if (body.free()) weigh(body, plan);
   const int index = static_cast<int>(scene_.bodies.size());
+  make_room_for(scene_.bodies, scene_.bodies.size() + 1);
+  make_room_for(scene_.shapes, scene_.shapes.size() + plan.shapes.size());
   for (Shape<D>& shape : plan.shapes) {
     for (const Vector<D>& vertex : shape.geometry->vertices) body.arm = std::max(body.arm, length(shape.pose * vertex));
     shape.body = index;
