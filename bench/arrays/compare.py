@@ -1,11 +1,10 @@
 """bench/compiler's chain, plate and gravity beside NumPy, Numba and Warp. A ratio above 1 means that Lusine is faster.
 
-Only steps are timed: every side compiles first. NumPy and Warp use one core, and are set beside Lusine on one.
+Only steps are timed: every side compiles first. Every side has one thread.
 """
 
 import json
 import math
-import os
 import subprocess
 import sys
 import time
@@ -20,9 +19,8 @@ import with_numpy
 import with_warp
 
 ROOT = Path(__file__).resolve().parents[2]
-CORES = len(os.sched_getaffinity(0))
 # Other work on the machine only ever adds time, so the least of several rounds is reported.
-ROUNDS = 3
+ROUNDS = 5
 REALS = {"single": np.float32, "double": np.float64}
 # The sides round differently, and in single precision that grows over many steps.
 AGREEMENT = {"single": 1e-2, "double": 1e-8}
@@ -45,18 +43,12 @@ JOBS = [
     Job("gravity", 3000, 4, "double"),
 ]
 
-# A name, its programs, and the threads that Lusine has against it.
-PEERS: list[tuple[str, Any, int]] = [
-    ("NumPy", with_numpy, 1),
-    ("Numba", with_numba.compiled(parallel=False), 1),
-    ("Warp", with_warp, 1),
-    (f"Numba on {CORES}", with_numba.compiled(parallel=True), CORES),
-]
+PEERS = {"NumPy": with_numpy, "Numba": with_numba.compiled(), "Warp": with_warp}
 
 
-def run_lusine(job: Job, threads: int) -> tuple[float, float]:
+def run_lusine(job: Job) -> tuple[float, float]:
     command = [ROOT / "build/bin/lusine", "run", ROOT / f"bench/compiler/{job.program}.lus", "--json"]
-    options = ["--set", f"size={job.size}", "--steps", job.steps, "--precision", job.precision, "--threads", threads]
+    options = ["--set", f"size={job.size}", "--steps", job.steps, "--precision", job.precision, "--threads", 1]
     done = subprocess.run([str(word) for word in [*command, *options]], stdout=subprocess.PIPE, check=True)
     report = json.loads(done.stdout)
     return report["seconds"]["run"], report["values"]["digest"]
@@ -70,21 +62,20 @@ def run_peer(peer: Any, job: Job, steps: int) -> tuple[float, float]:
 
 
 def compare(job: Job) -> str:
-    ours = dict.fromkeys((1, CORES), math.inf)
-    theirs = {name: math.inf for name, _, _ in PEERS}
-    for _, peer, _ in PEERS:
+    ours = math.inf
+    theirs = dict.fromkeys(PEERS, math.inf)
+    for peer in PEERS.values():
         run_peer(peer, job, 1)
     for _ in range(ROUNDS):
-        for threads, least in ours.items():
-            seconds, expected = run_lusine(job, threads)
-            ours[threads] = min(least, seconds)
-        for name, peer, _ in PEERS:
+        seconds, expected = run_lusine(job)
+        ours = min(ours, seconds)
+        for name, peer in PEERS.items():
             seconds, digest = run_peer(peer, job, job.steps)
             if not math.isclose(digest, expected, rel_tol=AGREEMENT[job.precision]):
                 sys.exit(f"{job}: Lusine gives {expected} and {name} gives {digest}")
             theirs[name] = min(theirs[name], seconds)
-    ratios = [f"{theirs[name] / ours[threads]:.2f}" for name, _, threads in PEERS]
-    return row(job.program, job.size, job.precision, f"{1e6 * ours[1] / job.steps:.4g}", *ratios)
+    ratios = [f"{least / ours:.2f}" for least in theirs.values()]
+    return row(job.program, job.size, job.precision, f"{1e6 * ours / job.steps:.4g}", *ratios)
 
 
 def row(program: str, *cells: object) -> str:
@@ -92,7 +83,7 @@ def row(program: str, *cells: object) -> str:
 
 
 def main() -> None:
-    print(row("program", "size", "precision", "µs/step", *(name for name, _, _ in PEERS)))
+    print(row("program", "size", "precision", "µs/step", *PEERS))
     for job in JOBS:
         print(compare(job), flush=True)
 

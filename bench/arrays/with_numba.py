@@ -1,11 +1,9 @@
 """The three programs in Numba, with fast maths, constants in the arrays' precision and the loop over steps compiled."""
 
-from collections.abc import Callable
 from types import SimpleNamespace
 
 import numba
 import numpy as np
-from numba import prange
 from problems import CHAIN_DT, CHAIN_STIFFNESS, GRAVITY_DT, GRAVITY_SOFTENING, PLATE_RATE, Array
 
 
@@ -15,10 +13,10 @@ def chain(steps: int, x: Array, velocity: Array, acceleration: Array) -> Array:
     # With views, no index can be negative, and so the loops are vectorised.
     left, inner, right = x[:-2], x[1:-1], x[2:]
     for _ in range(steps):
-        for i in prange(len(velocity)):
+        for i in range(len(velocity)):
             velocity[i] += half * acceleration[i]
             inner[i] += dt * velocity[i]
-        for i in prange(len(velocity)):
+        for i in range(len(velocity)):
             acceleration[i] = stiffness * (left[i] + right[i] - inner[i] - inner[i])
             velocity[i] += half * acceleration[i]
     return velocity
@@ -32,7 +30,7 @@ def plate(steps: int, warmth: Array, spare: Array) -> Array:
         for i in range(1, size + 1):
             warmth[0, i], warmth[-1, i] = warmth[1, i], warmth[-2, i]
             warmth[i, 0], warmth[i, -1] = warmth[i, 1], warmth[i, -2]
-        for y in prange(size):
+        for y in range(size):
             above, here, below, after = warmth[y], warmth[y + 1], warmth[y + 2], spare[y + 1]
             for x in range(size):
                 after[x + 1] = kept * here[x + 1] + rate * (here[x] + here[x + 2] + above[x + 1] + below[x + 1])
@@ -45,7 +43,7 @@ def gravity(steps: int, position: Array, velocity: Array, gm: Array) -> Array:
     dt, padding = real(GRAVITY_DT), real(GRAVITY_SOFTENING**2)
     x, y, z = position[0], position[1], position[2]
     for _ in range(steps):
-        for i in prange(len(gm)):
+        for i in range(len(gm)):
             ax = ay = az = real(0)
             for j in range(len(gm)):
                 dx, dy, dz = x[j] - x[i], y[j] - y[i], z[j] - z[i]
@@ -63,8 +61,6 @@ def gravity(steps: int, position: Array, velocity: Array, gm: Array) -> Array:
     return velocity
 
 
-def compiled(parallel: bool) -> SimpleNamespace:
-    # Numba does not see that views overlap, and would fuse the chain's two loops into a wrong one.
-    jit = numba.njit(fastmath=True, error_model="numpy", parallel=parallel and {"fusion": False})
-    programs: list[Callable[..., Array]] = [chain, plate, gravity]
-    return SimpleNamespace(**{program.__name__: jit(program) for program in programs})
+def compiled() -> SimpleNamespace:
+    jit = numba.njit(fastmath=True, error_model="numpy")
+    return SimpleNamespace(chain=jit(chain), plate=jit(plate), gravity=jit(gravity))
