@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/errors.h"
+#include "io/signature.h"
 #include "runtime/compile.h"
 
 namespace lusine::runtime {
@@ -18,27 +19,18 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr const char* manifest_name = "lusine.json";
-constexpr const char* manifest_format = "lusine output 1";
+constexpr io::Signature manifest_format{"lusine output", 1};
 constexpr std::size_t manifest_size_limit = 64 * io::megabyte;
 
-// FNV-1a, 64 bits. It is to notice an edit, not to withstand a forgery.
-constexpr std::uint64_t empty_checksum = 0xcbf29ce484222325;
+std::string hexadecimal(std::uint32_t checksum) { return fmt::format("{:08x}", checksum); }
 
-std::uint64_t extend(std::uint64_t checksum, std::string_view bytes) {
-  constexpr std::uint64_t prime = 0x100000001b3;
-  for (const char byte : bytes) checksum = (checksum ^ static_cast<unsigned char>(byte)) * prime;
-  return checksum;
-}
-
-std::string hexadecimal(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
-
-std::uint64_t sum_of(const fs::path& path, std::uint64_t size) {
+std::uint32_t sum_of(const fs::path& path, std::uint64_t size) {
   std::ifstream file(path, std::ios::binary);
   std::array<char, std::size_t{1} << 16> block{};
-  std::uint64_t checksum = empty_checksum;
+  std::uint32_t checksum = 0;
   while (file.read(block.data(), static_cast<std::streamsize>(std::min<std::uint64_t>(block.size(), size))).gcount() >
          0) {
-    checksum = extend(checksum, {block.data(), static_cast<std::size_t>(file.gcount())});
+    checksum = io::crc({block.data(), static_cast<std::size_t>(file.gcount())}, checksum);
     size -= file.gcount();
   }
   return checksum;
@@ -62,7 +54,7 @@ void refuse_to_replace(const fs::path& path, std::string_view because) {
       fmt::format("will not replace {}, which {}; move it, or choose another folder", path.string(), because));
 }
 
-OutputFile::OutputFile(const fs::path& path, bool in_place) : name_(path.filename()), checksum_(empty_checksum) {
+OutputFile::OutputFile(const fs::path& path, bool in_place) : name_(path.filename()) {
   if (in_place) {
     growing_.emplace(path);
   } else {
@@ -70,13 +62,13 @@ OutputFile::OutputFile(const fs::path& path, bool in_place) : name_(path.filenam
   }
 }
 
-std::string OutputFile::checksum() const { return hexadecimal(extend(checksum_, tail_)); }
+std::string OutputFile::checksum() const { return hexadecimal(io::crc(tail_, checksum_)); }
 
 void OutputFile::write(std::string_view bytes) {
   if (draft_) draft_->write(bytes);
   if (growing_) growing_->write(bytes);
   size_ += bytes.size();
-  checksum_ = extend(checksum_, bytes);
+  checksum_ = io::crc(bytes, checksum_);
 }
 
 io::Sink OutputFile::sink() {
@@ -127,7 +119,8 @@ void OutputFolder::read_manifest() {
   if (!fs::exists(status_of(path))) return;
   const bool regular = fs::is_regular_file(status_of(path));
   const Json manifest = regular ? Json::parse(io::read_file(path, manifest_size_limit), nullptr, false) : Json();
-  if (!manifest.is_object() || manifest.value("format", Json()) != manifest_format) {
+  const Json format = manifest.is_object() ? manifest.value("format", Json()) : Json();
+  if (!format.is_string() || !manifest_format.begins(format.get<std::string>(), path.string())) {
     refuse_to_replace(path, "Lusine did not write");
   }
   for (const char* key : {"earlier_files", "files"}) {
@@ -190,8 +183,10 @@ void OutputFolder::note_unit(const std::string& field, const std::string& unit) 
 }
 
 std::string OutputFolder::manifest(std::string_view origin, const std::set<std::string>& finished) const {
-  Json manifest = {
-      {"format", manifest_format}, {"version", version}, {"origin", Json::parse(origin)}, {"files", Json::object()}};
+  Json manifest = {{"format", manifest_format.text()},
+                   {"version", version},
+                   {"origin", Json::parse(origin)},
+                   {"files", Json::object()}};
   for (const std::string& name : finished) manifest["files"][name] = files_.at(name).checksum();
   if (!units_.empty()) manifest["units"] = units_;
   const auto remains = [&](const std::string& name) { return fs::exists(status_of(path_ / name)); };

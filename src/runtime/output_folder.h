@@ -16,7 +16,7 @@
 
 namespace lusine::runtime {
 
-// As manifests write it.
+// Its CRC-32, as manifests write it.
 std::string checksum_of(const std::filesystem::path& path);
 
 [[noreturn]] void refuse_to_replace(const std::filesystem::path& path, std::string_view because);
@@ -48,7 +48,7 @@ class OutputFile {
   std::string tail_;
   std::optional<std::uint64_t> kept_;
   std::uint64_t size_ = 0;
-  std::uint64_t checksum_;
+  std::uint32_t checksum_ = 0;
 };
 
 // Nothing appears in the folder until `commit`, but for files that grow in place. What cannot be written throws

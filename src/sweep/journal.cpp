@@ -10,12 +10,13 @@
 #include <system_error>
 
 #include "base/errors.h"
+#include "io/signature.h"
 
 namespace lusine::sweep {
 namespace {
 
 // The first line is this and the job's digests. Each line after it is a RowEncoder's.
-constexpr std::string_view signature = "lusine sweep";
+constexpr io::Signature signature{"lusine sweep", 1};
 
 std::string cause() { return std::generic_category().message(errno); }
 
@@ -23,7 +24,7 @@ std::string cause() { return std::generic_category().message(errno); }
 bool whole_line(std::istream& file, std::string& line) { return std::getline(file, line) && !file.eof(); }
 
 std::string first_change(const std::vector<Fingerprint>& prints, std::string_view header) {
-  std::size_t at = signature.size() + 1;
+  std::size_t at = signature.text().size() + 1;
   for (const Fingerprint& print : prints) {
     if (at > header.size() || !header.substr(at).starts_with(print.digest)) return print.what;
     at += print.digest.size() + 1;
@@ -55,13 +56,13 @@ Journal::~Journal() {
 
 void Journal::recover(const Job& job, std::vector<Row>& rows) {
   const std::vector<Fingerprint> prints = fingerprints(job);
-  std::string header(signature);
+  std::string header = signature.text();
   for (const Fingerprint& print : prints) header += ' ' + print.digest;
 
   std::ifstream file(path_, std::ios::binary);
   std::string line;
   whole_line(file, line);
-  const bool ours = line.starts_with(signature) || (file.eof() && signature.starts_with(line));
+  const bool ours = signature.begins(line, path_.string()) || (file.eof() && header.starts_with(line));
   if (!ours) throw Refusal(fmt::format("{} is in the way, and is not a sweep's; move it", path_.string()));
   if (line != header && file.peek() != std::ifstream::traits_type::eof()) {
     throw Refusal(

@@ -38,6 +38,14 @@ TEST(OutputFolder, RefusesToReplaceWhatItDidNotWriteOrWhatWasEdited) {
   EXPECT_EQ(scratch.read("out/a.csv") + scratch.read("out/b.csv"), "23");
 }
 
+TEST(OutputFolder, ListsCrc32sAndRefusesALaterFormat) {
+  const Scratch scratch;
+  write_result(scratch, "a", "123456789");
+  EXPECT_TRUE(mentions(scratch.read("out/lusine.json"), {R"("a.csv": "cbf43926")", "lusine output 1"}));
+  scratch.write("out/lusine.json", R"({"format": "lusine output 12"})");
+  EXPECT_TRUE(mentions(thrown<Refusal>([&] { write_result(scratch, "a", ""); }), {"later version", "version 12"}));
+}
+
 TEST(OutputFolder, KeepsAFileThatAppearsDuringTheRun) {
   const Scratch scratch;
   OutputFolder folder(scratch / "out");
