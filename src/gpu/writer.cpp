@@ -82,12 +82,18 @@ void Writer::define(const ir::Instruction& instruction, const std::string& expre
 
 void Writer::write_pure(const ir::Instruction& instruction) {
   const bool sums = instruction.type == Type::real && (instruction.op == Op::add || instruction.op == Op::subtract);
+  const bool scales =
+      instruction.type == Type::real && (instruction.op == Op::multiply || instruction.op == Op::divide);
+  const bool undoes = (sums || scales) && (instruction.op == Op::subtract || instruction.op == Op::divide);
   std::vector<std::string> operands;
   for (const ValueId id : instruction.operands) {
     // Drivers would turn (a + b) - a into b, which undoes compensated sums.
     const Op inner = context_.values[id].op;
     const bool cancels = sums && (inner == Op::subtract || (inner == Op::add && instruction.op == Op::subtract));
-    operands.push_back(cancels ? fmt::format("opaque({})", value(id)) : value(id));
+    // They would also settle 0 * x, x - x, x + -x and x / x without looking at x, and so lose a NaN.
+    const bool settles = (scales && inner == Op::constant && context_.values[id].constant == 0) ||
+                         (sums && inner == Op::negate) || (undoes && operands.empty() && id == instruction.operands[1]);
+    operands.push_back(cancels || settles ? fmt::format("opaque({})", value(id)) : value(id));
   }
   const Type from = context_.values[instruction.operands.back()].type;
   define(instruction, operation(instruction.op, instruction.type, from, operands));
