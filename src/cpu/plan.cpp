@@ -15,6 +15,8 @@ constexpr double least_hot_work = 3e6;
 // Below this, the call and its arguments are a large part of a kernel's time.
 constexpr double most_inlined_work = 1500;
 constexpr std::size_t inlining_budget = 3000;  // Instructions.
+// Each brings loops of its own, however short its body, and the step's time to compile grows with their square.
+constexpr std::size_t most_inlined_kernels = 96;
 // Larger bodies hide their own latency and their borders, and are slow to compile twice.
 constexpr std::size_t largest_doubled_body = 64;
 constexpr std::size_t largest_doubled_loop = 160;
@@ -220,7 +222,8 @@ class Planner {
     } else if (work >= 4 * plan_.machine.least_shared_work && !ordered) {
       launch.manner = Manner::shared;
     } else if (launch.stage == Stage::step && work <= most_inlined_work &&
-               inlined_ + schedule.size <= inlining_budget) {
+               inlined_ + schedule.size <= inlining_budget && inlined_kernels_ < most_inlined_kernels) {
+      ++inlined_kernels_;
       launch.manner = Manner::inlined;
       inlined_ += schedule.size;
     }
@@ -247,6 +250,7 @@ class Planner {
   std::vector<bool> changed_in_step_;
   std::unordered_map<std::string, std::size_t> signatures_;
   std::size_t inlined_ = 0;
+  std::size_t inlined_kernels_ = 0;
   std::array<std::size_t, 3> stage_sizes_{};
 };
 
