@@ -5,6 +5,8 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -14,9 +16,11 @@
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "base/errors.h"
+#include "cpu/calls.h"
 #include "cpu/codegen/codegen.h"
 #include "cpu/codegen/kernels.h"
 #include "cpu/codegen/stages.h"
@@ -26,6 +30,19 @@ namespace {
 
 // Kernels go into modules of about this many instructions, which are compiled side by side.
 constexpr std::size_t module_size = 1500;
+// The time to schedule a function and allocate its registers well grows with the square of each of these, and past them
+// would reach seconds. The largest examples have 500 blocks and 6000 instructions.
+constexpr std::size_t most_hot_blocks = 2000;
+constexpr std::size_t most_hot_instructions = 12'000;
+constexpr std::size_t most_hot_columns = 256;
+constexpr int deepest_hot_kernel = 128;
+
+bool nests_within(const ir::Block& block, int depth) {
+  return depth >= 0 && std::ranges::all_of(block, [&](const ir::Instruction& each) {
+           return std::ranges::all_of(each.blocks,
+                                      [&](const ir::Block& inner) { return nests_within(inner, depth - 1); });
+         });
+}
 
 struct Unit {
   bool hot = true;
@@ -43,11 +60,13 @@ std::vector<Unit> divide(const Plan& plan) {
   for (std::size_t i = 0; i < plan.routines.size(); ++i) {
     const Routine& routine = *plan.routines[i];
     if (!routine.called) continue;
-    if (routine.schedule.hot && units[open].size > module_size) {
+    const bool hot = routine.schedule.hot && routine.kernel.columns.size() <= most_hot_columns &&
+                     nests_within(routine.kernel.body, deepest_hot_kernel);
+    if (hot && units[open].size > module_size) {
       open = units.size();
       units.emplace_back();
     }
-    Unit& unit = units[routine.schedule.hot ? open : 1];
+    Unit& unit = units[hot ? open : 1];
     unit.routines.push_back(i);
     unit.size += routine.schedule.size;
   }
@@ -65,6 +84,26 @@ std::unique_ptr<llvm::TargetMachine> make_target(const Machine& machine, bool ho
                               hot ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall)));
 }
 
+// Selecting instructions takes a time that grows with the square of a block's length. A block whose address is taken is
+// not joined to the one before it again.
+void split_long_blocks(llvm::Function& function) {
+  constexpr std::size_t longest = 6000;
+  constexpr std::size_t piece = 500;
+  for (llvm::BasicBlock& block : function) {
+    if (block.size() <= longest) continue;
+    std::vector<llvm::Instruction*> cuts;
+    std::size_t length = 0;
+    for (llvm::Instruction& instruction : block) {
+      if (llvm::isa<llvm::AllocaInst>(instruction)) {
+        cuts.clear();
+      } else if (++length % piece == 0) {
+        cuts.push_back(&instruction);
+      }
+    }
+    for (; !cuts.empty(); cuts.pop_back()) llvm::BlockAddress::get(block.splitBasicBlock(cuts.back()));
+  }
+}
+
 void fill(llvm::Module& module, const Plan& plan, const Unit& unit, const llvm::TargetMachine& target) {
   LLVMSetTarget(llvm::wrap(&module), target.getTargetTriple().str().c_str());
   module.setDataLayout(target.createDataLayout());
@@ -73,6 +112,7 @@ void fill(llvm::Module& module, const Plan& plan, const Unit& unit, const llvm::
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setDoesNotThrow();
+    split_long_blocks(function);
     // Otherwise LLVM keeps to 256 bits on some processors that have 512.
     function.addFnAttr("prefer-vector-width", std::to_string(8 * plan.machine.vector_bytes));
   }
@@ -94,12 +134,34 @@ void add_passes(llvm::legacy::PassManager& passes, const llvm::TargetMachine& ta
   passes.add(llvm::createDeadCodeEliminationPass());
 }
 
-std::string compile(const Plan& plan, const Unit& unit) {
+// Moves the functions that are too large to optimise out of a hot unit, into a cold one.
+Unit take_oversized(llvm::Module& module, Unit& unit) {
+  Unit cold{.hot = false};
+  const auto move_if_oversized = [](auto& from, auto& to, const auto& function_of) {
+    std::erase_if(from, [&](auto each) {
+      const llvm::Function& function = function_of(each);
+      if (function.size() <= most_hot_blocks && function.getInstructionCount() <= most_hot_instructions) return false;
+      to.push_back(each);
+      return true;
+    });
+  };
+  move_if_oversized(unit.stages, cold.stages,
+                    [&](Stage stage) -> auto& { return *module.getFunction(stage_names[ir::at(stage)]); });
+  move_if_oversized(unit.routines, cold.routines,
+                    [&](std::size_t routine) -> auto& { return declare_kernel(module, routine); });
+  return cold;
+}
+
+Objects compile(const Plan& plan, Unit unit) {
   const auto target = make_target(plan.machine, unit.hot);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   llvm::Module module("lusine", context);
   fill(module, plan, unit, *target);
+  if (const Unit cold = unit.hot ? take_oversized(module, unit) : Unit{};
+      !cold.stages.empty() || !cold.routines.empty()) {
+    return {compile(plan, unit).at(0), compile(plan, cold).at(0)};
+  }
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
@@ -109,7 +171,7 @@ std::string compile(const Plan& plan, const Unit& unit) {
     throw Failure("LLVM cannot write machine code for " + plan.machine.processor);
   }
   passes.run(module);
-  return std::string(object);
+  return {std::string(object)};
 }
 
 }  // namespace
@@ -128,8 +190,10 @@ void initialise_llvm() {
 
 Objects compile(const Plan& plan, Threads& threads) {
   const std::vector<Unit> units = divide(plan);
-  Objects objects(units.size());
-  threads.for_each(static_cast<int>(units.size()), [&](int i) { objects[i] = compile(plan, units[i]); });
+  std::vector<Objects> made(units.size());
+  threads.for_each(static_cast<int>(units.size()), [&](int i) { made[i] = compile(plan, units[i]); });
+  Objects objects;
+  for (Objects& some : made) std::ranges::move(some, std::back_inserter(objects));
   return objects;
 }
 

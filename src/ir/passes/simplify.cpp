@@ -3,7 +3,6 @@
 // Each write gives its cell a new version. A read is then as pure as arithmetic, with the version as an operand, and a
 // write is forwarded by recording what a read of the new version would give.
 #include <bit>
-#include <unordered_map>
 #include <utility>
 
 #include "ir/cells.h"
@@ -22,28 +21,71 @@ struct Key {
   bool operator==(const Key&) const = default;
 };
 
-struct KeyHash {
-  std::size_t operator()(const Key& key) const noexcept {
-    constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
-    std::uint64_t hash = static_cast<std::uint64_t>(key.subject) * golden + at(key.op);
-    for (const std::int32_t part : key.operands)
-      hash = (std::rotl(hash, 23) ^ static_cast<std::uint32_t>(part)) * golden;
-    return hash + key.variant;
+// A hash table whose entries lie in the order in which they came, so that leaving a block can take its own back. In a
+// large program, a table of separate nodes spends most of the pass's time waiting for memory.
+class Known {
+ public:
+  explicit Known(std::size_t expected) : latest_(std::bit_ceil(expected + 1), nobody) { entries_.reserve(expected); }
+
+  std::optional<ValueId> find(const Key& key) const {
+    for (int link = latest_[bucket(key)]; link != nobody; link = entries_[link].earlier) {
+      if (entries_[link].key == key) return entries_[link].value;
+    }
+    return std::nullopt;
   }
+  bool contains(const Key& key) const { return find(key).has_value(); }
+
+  void add(const Key& key, ValueId value) {
+    if (entries_.size() == latest_.size()) {
+      latest_.assign(2 * latest_.size(), nobody);
+      for (int entry = 0; entry < std::ssize(entries_); ++entry) link(entry);
+    }
+    entries_.push_back({key, value});
+    link(static_cast<int>(entries_.size()) - 1);
+  }
+
+  std::size_t size() const { return entries_.size(); }
+  void shrink_to(std::size_t size) {
+    for (; entries_.size() > size; entries_.pop_back()) latest_[bucket(entries_.back().key)] = entries_.back().earlier;
+  }
+
+ private:
+  static constexpr int nobody = -1;
+
+  struct Entry {
+    Key key;
+    ValueId value = ValueId::none;
+    int earlier = nobody;  // In the same bucket.
+  };
+
+  std::size_t bucket(const Key& key) const {
+    constexpr std::uint64_t golden = 0x9e3779b97f4a7c15;
+    // A constant may differ from another only in its highest bits, which a product alone would not bring down.
+    std::uint64_t hash = static_cast<std::uint64_t>(key.subject) * golden + at(key.op);
+    for (const std::int32_t part : {key.operands[0], key.operands[1], key.operands[2], key.variant})
+      hash = (std::rotl(hash, 23) ^ static_cast<std::uint32_t>(part)) * golden;
+    return hash >> 32 & (latest_.size() - 1);
+  }
+
+  void link(int entry) { entries_[entry].earlier = std::exchange(latest_[bucket(entries_[entry].key)], entry); }
+
+  std::vector<Entry> entries_;
+  std::vector<int> latest_;  // In each bucket.
 };
 
 Key condition_key(Op op, ValueId condition) { return {op, static_cast<std::int64_t>(condition)}; }
 
 class Simplifier {
  public:
-  explicit Simplifier(const Program& program) : columns_(program.columns), cells_(program), facts_(program) {
+  explicit Simplifier(const Program& program)
+      : columns_(program.columns), cells_(program), facts_(program), known_(program.value_count) {
     for (std::int32_t value = 0; value < program.value_count; ++value) standing_for_.push_back(ValueId{value});
     while (versions_.size() < cells_.count()) versions_.push_back(next_version_++);
   }
 
   // `holds` is a condition that is true in the block.
   void scope(Block& block, ValueId holds = ValueId::none) {
-    const std::size_t mark = order_.size();
+    const std::size_t mark = known_.size();
     if (holds != ValueId::none) {
       remember(condition_key(Op::if_, holds), holds);
       remember(condition_key(Op::require, holds), holds);
@@ -52,7 +94,7 @@ class Simplifier {
     simpler.reserve(block.size());
     splice(block, simpler);
     block = std::move(simpler);
-    for (; order_.size() > mark; order_.pop_back()) known_.erase(order_.back());
+    known_.shrink_to(mark);
   }
 
  private:
@@ -76,7 +118,7 @@ class Simplifier {
   }
 
   void remember(const Key& key, ValueId value) {
-    if (known_.emplace(key, value).second) order_.push_back(key);
+    if (!known_.contains(key)) known_.add(key, value);
   }
 
   void forget(const std::vector<Cell>& cells) {
@@ -167,8 +209,7 @@ class Simplifier {
   bool is_needed_write(const Instruction& instruction) {
     if (instruction.result != ValueId::none) facts_.learn(instruction, facts_.range(instruction, extent_));
     if (const std::optional<Key> key = key_of(instruction)) {
-      const auto held = known_.find(*key);
-      const bool changes = held == known_.end() || held->second != instruction.operands.back();
+      const bool changes = known_.find(*key) != instruction.operands.back();
       if (!changes && instruction.fault == FaultId::none) return false;
     }
     cells_.accesses(instruction, [&](const Access& access) { versions_[access.cell] = next_version_++; });
@@ -187,12 +228,11 @@ class Simplifier {
       facts_.learn(instruction, range);
       const std::optional<Key> key = key_of(instruction);
       if (!key) return true;
-      const auto found = known_.find(*key);
-      if (found == known_.end()) {
-        remember(*key, instruction.result);
+      same = known_.find(*key);
+      if (!same) {
+        known_.add(*key, instruction.result);
         return true;
       }
-      same = found->second;
     }
     standing_for_[at(instruction.result)] = *same;
     return false;
@@ -236,8 +276,7 @@ class Simplifier {
   std::vector<ValueId> standing_for_;
   std::vector<std::int64_t> versions_;
   std::int64_t next_version_ = 0;
-  std::unordered_map<Key, ValueId, KeyHash> known_;
-  std::vector<Key> order_;  // In which keys became known, so that leaving a block can take its own back.
+  Known known_;
   Extent extent_{};
   bool unordered_ = false;
 };
