@@ -9,6 +9,8 @@ CHECKSUM_SIZE = 4
 ELEMENTS = "iIfd"
 WHOLE_NUMBERS = (0, 1, 2, 7, 255, 100_000, 2**31 - 1)
 OTHER_NUMBERS = (-1, -(2**31), 0.5, 1e30, float("inf"), float("nan"))
+# An entry has several texts, which would otherwise be picked far more often than its numbers. Ints may number rows.
+WEIGHTS = {"<B": 1, "<i": 60}
 
 
 def fields_of(data: bytes) -> list[tuple[str, int, str, int]]:
@@ -37,10 +39,8 @@ def fields_of(data: bytes) -> list[tuple[str, int, str, int]]:
 
 def forged(data: bytes) -> tuple[str, bytes]:
     """The name of the entry that is changed, and the whole file."""
-    # Solvers keep row numbers in their state and use them unchecked, so forging those is known to crash a run.
-    fields = [field for field in fields_of(data) if not (field[0].startswith("state/") and field[2] == "<i")]
-    # An entry has several texts, which would otherwise be picked far more often than its numbers.
-    name, offset, form, count = random.choices(fields, [1 if field[2] == "<B" else 20 for field in fields])[0]
+    fields = fields_of(data)
+    name, offset, form, count = random.choices(fields, [WEIGHTS.get(field[2], 20) for field in fields])[0]
     values = {"<B": b"09 -e.\xff", "<I": WHOLE_NUMBERS, "<i": (*WHOLE_NUMBERS, -1, -(2**31))}
     value = random.choice(values.get(form, (*WHOLE_NUMBERS, *OTHER_NUMBERS)))
     body = bytearray(data[:-CHECKSUM_SIZE])

@@ -80,7 +80,12 @@ Value item_at(Context& context, const Value& base, const Argument& given) {
     index = integer(demand_integer(context, index, given.place, "an index among collections, functions or constants"));
   }
   const Scalar safe = checked_index(context, index, integer(static_cast<double>(items.size())), "components");
-  if (safe.constant) return items[static_cast<std::size_t>(*safe.constant)];
+  if (safe.constant) {
+    const auto item = static_cast<std::size_t>(*safe.constant);
+    if (aggregate->structure)
+      refuse_private_rows(context, aggregate->structure->fields[item], items[item], given.place);
+    return items[item];
+  }
 
   spend_on(context, base, given.place);
   std::vector<std::vector<Scalar>> parts;
@@ -119,6 +124,17 @@ Value row_of(Context& context, const Value& base, const Arguments& indices, Plac
 }
 
 }  // namespace
+
+void refuse_private_rows(const Context& context, const FieldName& field, const Value& held, Place place) {
+  if (field.hidden && in_library(context, field.place) && !in_library(context, place) && holds_column(held))
+    fail(context, place, fmt::format("the field `{}` is private", field.name));
+}
+
+void refuse_private_rows(const Context& context, const Value& value, Place place) {
+  const Aggregate* structure = as(Form::structure, value);
+  for (std::size_t item = 0; structure != nullptr && item < structure->items.size(); ++item)
+    refuse_private_rows(context, structure->structure->fields[item], structure->items[item], place);
+}
 
 Value member(Context& context, const Value& base, const Node& node, const Scope& from) {
   if (Namespace* space = base.space()) return look_up_in(context, *space, node, from);

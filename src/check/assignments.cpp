@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/access.h"
 #include "check/collections.h"
 #include "check/columns.h"
 #include "check/conversions.h"
@@ -36,6 +37,18 @@ Value as_local(Context& context, const Value& value, const syntax::Modifiers& mo
   return copy.column() != nullptr && !copy.column()->whole ? read_only(copy, "a `let`") : copy;
 }
 
+// They may only be copied from another struct of the same type.
+void refuse_replacing_private_rows(const Context& context, const Value& target, const Value& value, Place place) {
+  const Aggregate* targets = target.aggregate();
+  if (targets == nullptr || !holds_column(target) || has_type(value, target)) return;
+  refuse_private_rows(context, target, place);
+  const Aggregate* values = value.aggregate();
+  for (std::size_t item = 0; item < targets->items.size(); ++item) {
+    const bool paired = values != nullptr && item < values->items.size();
+    refuse_replacing_private_rows(context, targets->items[item], paired ? values->items[item] : Value{}, place);
+  }
+}
+
 }  // namespace
 
 void assign(Context& context, const Node& node, Scope& scope) {
@@ -63,6 +76,7 @@ void assign(Context& context, const Node& node, Scope& scope) {
   }
   if (!symbol.empty()) value = binary(context, symbol, read(context, target), value, node.place);
   if (holds_column(target)) {
+    refuse_replacing_private_rows(context, target, value, node[1].place);
     assign_columns(context, target, value, node[0].place, node[1].place);
   } else {
     const Value converted = convert(context, value, zero_of(target), node[1].place, subject);
@@ -138,6 +152,7 @@ void unpack(Context& context, const Node& node, Scope& scope) {
     fail(context, node[0].place,
          fmt::format("{} are needed, but this is {}", counted(names.size(), "value"), describe(value)));
   }
+  refuse_private_rows(context, value, node[0].place);
   for (std::size_t part = 0; part < names.size(); ++part) {
     const Value item = column != nullptr ? Column{column->shape, parts->items[part]} : parts->items[part];
     declare(context, scope, *names[part], as_local(context, item, node.modifiers, names[part]->text));

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "check/access.h"
 #include "check/builtins.h"
 #include "check/calls.h"
 #include "check/columns.h"
 #include "check/conversions.h"
 #include "check/describe.h"
+#include "check/growth.h"
 #include "check/kernels.h"
 #include "check/rows.h"
 #include "check/scalars.h"
@@ -141,6 +144,21 @@ Value exclusive_rows(const Call& call) {
   return as(Form::vector, call[1]) != nullptr ? map_items(*call[1].aggregate(), row_at) : row_at(call.integer(1), 0);
 }
 
+// Of a stored column, or of an int that may have been read from state.
+Value bound(const Call& call) {
+  Context& context = call.context;
+  // What no row has been written to holds zero.
+  const int most = std::max(demand_integer(context, call[1], call.arguments[1].place, "the bound"), 0);
+  if (const Column* column = call[0].column()) {
+    if (column->recipe != nullptr) call.refuse(0, "a stored column");
+    for (const Scalar& part : scalars(column->element))
+      context.bounds[{ir::VariableId::none, part.storage->column}] = most;
+  } else if (const Scalar number = call.integer(0); !number.constant) {
+    context.bounds[{context.emitter.definition(number.id).variable, ir::ColumnId::none}] = most;
+  }
+  return {};
+}
+
 Value atomic_add(const Call& call) {
   Context& context = call.context;
   const Column& column = call.column(0);
@@ -178,7 +196,9 @@ Value append(const Call& call) {
   const Value row = convert(context, call[1], zero_of(table.element), call.arguments[1].place, "the new row");
   const Scalar position = row_count(context, *table.shape);
   set_count(call, *table.shape, apply(context, Op::add, position, integer(1)));
-  write(context, at(context, table, row_at_position(context, table.shape, position)), row, call.arguments[0].place);
+  const Shared<Row> added = row_at_position(context, table.shape, position);
+  write(context, at(context, table, added), row, call.arguments[0].place);
+  start_followers(context, table, added, call.place);
   return position;
 }
 
@@ -189,9 +209,11 @@ Value resize(const Call& call) {
   const Scalar after = call.integer(1);
   set_count(call, *table.shape, after);
   const Value initial = default_of(context, zero_of(table.element), call.place);
-  run_kernel(
-      context, table.shape, {.part = {{apply(context, Op::minimum, before, after), after}}},
-      [&](const Shared<Row>& row) { write(context, at(context, table, row), initial, call.arguments[0].place); });
+  run_kernel(context, table.shape, {.part = {{apply(context, Op::minimum, before, after), after}}},
+             [&](const Shared<Row>& row) {
+               write(context, at(context, table, row), initial, call.arguments[0].place);
+               start_followers(context, table, row, call.place);
+             });
   return {};
 }
 
@@ -222,6 +244,7 @@ constexpr std::array collections_table{
     Builtin{"lusine.internal.exclusive", 2, 2, Takes::values, exclusive_rows},
     Builtin{"lusine.internal.part", 3, 3, Takes::values, part},
     Builtin{"lusine.internal.row", 2, 4, Takes::values, trusted_row},
+    Builtin{"lusine.internal.bound", 2, 2, Takes::values, bound},
     Builtin{"lusine.internal.atomic_add", 3, 3, Takes::values, atomic_add},
 };
 

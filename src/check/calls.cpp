@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/access.h"
 #include "check/binding.h"
 #include "check/builtins.h"
 #include "check/columns.h"
@@ -73,6 +74,8 @@ Value make_structure(Context& context, const Binding& binding, Place place) {
   for (std::size_t field = 0; field < binding.types.size(); ++field) {
     result.items.push_back(parameter_value(context, binding, field, *binding.generics, place));
     result.items.back().row = nullptr;
+    if (const Argument* given = binding.arguments[field])
+      refuse_private_rows(context, result.structure->fields[field], given->value, given->place);
   }
   spend_on(context, result, place);
   return result;

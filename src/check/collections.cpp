@@ -11,7 +11,9 @@
 #include "check/conversions.h"
 #include "check/describe.h"
 #include "check/expressions.h"
+#include "check/folding.h"
 #include "check/globals.h"
+#include "check/growth.h"
 #include "check/input.h"
 #include "check/names.h"
 #include "check/rows.h"
@@ -74,6 +76,10 @@ std::vector<Value> by_axis(const Context& context, const Argument& option, int r
 
 int size_from(Context& context, const Value& value, const Argument& option, int least) {
   const int size = demand_integer(context, value, option.place, {"", option.name});
+  if (!value.scalar()->constant && has_wrapped(context, value.scalar()->id))
+    fail(context, option.place,
+         fmt::format("with these settings `{}` is too large for an `int`, and past the limit of {} rows", option.name,
+                     most_rows));
   if (size < least)
     fail(context, option.place, fmt::format("`{}` must be at least {}, but it is {}", option.name, least, size));
   return size;
@@ -278,6 +284,7 @@ Value declare_collection(Context& context, const Node& node, const Column& type,
 
   Column collection{std::make_shared<const Shape>(shape), new_columns(context, initial, shape.extent, node.text)};
   collection.whole = rank != Shape::any_rank;
+  follow_count(context, collection, true);
   if (node.modifiers.is_input) install_input(context, std::move(input), collection);
   fill(context, collection, initial, !name.empty(), node.place);
   write_listed(context, collection, rows);

@@ -8,6 +8,7 @@
 #include "check/conversions.h"
 #include "check/describe.h"
 #include "check/folding.h"
+#include "check/growth.h"
 #include "check/kernels.h"
 #include "check/rows.h"
 #include "check/scalars.h"
@@ -128,6 +129,7 @@ Value for_each_row(Context& context, const std::vector<Value>& operands, const R
 
 Value copied(Context& context, const Column& column, const std::string& name) {
   const Value copy = Column{column.shape, new_columns(context, column.element, column.shape->extent, name)};
+  follow_count(context, *copy.column(), false);
   assign_columns(context, copy, column, context.emitter.place, context.emitter.place);
   return copy;
 }

@@ -16,7 +16,7 @@ namespace {
 
 constexpr int deepest_descent = 1200;
 constexpr std::int64_t most_own_effort = 2'000'000;
-constexpr std::int64_t most_effort = 20'000'000;
+constexpr std::int64_t most_effort = 3'500'000;
 constexpr std::int64_t effort_of_a_value = 4;
 constexpr int excused_calls = 3;  // `measure` and the widgets are expanded once for each stage.
 constexpr std::size_t most_parts = 4096;

@@ -132,6 +132,12 @@ struct Effort {
   }
 };
 
+// A stored column whose rows are counted by a variable.
+struct Follower {
+  Column column;
+  bool declared = false;  // And not a copy.
+};
+
 struct Context {
   explicit Context(const Options& given) : options(given) {}
 
@@ -156,8 +162,11 @@ struct Context {
   std::map<std::string, ir::FaultId> faults;
   std::set<ir::VariableId> state_variables;
   std::set<ir::ColumnId> state_columns;
+  std::map<std::pair<ir::VariableId, ir::ColumnId>, std::int32_t> bounds;  // From `lusine.internal.bound`.
   std::map<ir::ColumnId, ir::ColumnId> twins;     // The second buffer of a column that a stencil rewrites.
   std::map<std::size_t, std::string> overridden;  // What each override was applied to.
+  std::map<ir::VariableId, std::vector<Follower>> followers;
+  std::set<ir::ColumnId> started_columns;  // Those of followers that have been given new rows.
   std::vector<std::string> overridable;
   std::set<std::string> unknown;  // Names reported as not declared.
   std::unordered_set<const Node*> called;

@@ -76,6 +76,20 @@ double resolve(Context& context, ValueId root) {
   return context.folded.at(root);
 }
 
+bool has_wrapped(Context& context, ValueId root) {
+  const auto hides = [&](ValueId value) {
+    const Emitter::Definition& definition = context.emitter.definition(value);
+    return definition.type != ir::Type::integer || definition.op == Op::modulo || definition.op == Op::select ||
+           definition.op >= Op::bit_and;
+  };
+  return std::ranges::any_of(ingredients(context, root, hides), [&](ValueId value) {
+    const Emitter::Definition& definition = context.emitter.definition(value);
+    if (definition.op != Op::add && definition.op != Op::multiply) return false;
+    const std::array numbers{context.folded.at(definition.operands[0]), context.folded.at(definition.operands[1])};
+    return ir::fold(definition.op, ir::Type::real, ir::Type::real, numbers) != context.folded.at(value);
+  });
+}
+
 void fold_structural(Context& context, ir::Block& block) {
   ir::walk(block, [&](ir::Instruction& instruction) {
     const ValueId result = instruction.result;

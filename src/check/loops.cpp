@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/access.h"
 #include "check/calls.h"
 #include "check/conversions.h"
 #include "check/describe.h"
@@ -165,6 +166,7 @@ Flow over_each(Context& context, const Node& node, Scope& scope) {
          fmt::format("a loop goes over a collection, a range or a vector, but this is {}", describe(things)),
          has_type(things, integer(0)) ? "to count from 0, write `range(n)`" : "");
   }
+  refuse_private_rows(context, things, node[0].place);
   const auto& items = aggregate->items;
   if (aggregate->form == Form::range) {
     return over_counts(context, node, scope, {read(context, *items[0].scalar()), read(context, *items[1].scalar())},

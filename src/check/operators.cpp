@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "check/access.h"
 #include "check/columns.h"
 #include "check/conversions.h"
 #include "check/describe.h"
+#include "check/growth.h"
 #include "check/rows.h"
 #include "check/scalars.h"
 #include "check/storage.h"
@@ -174,6 +176,7 @@ struct Operation {
     const Aggregate* v = b.aggregate();
     if ((u == nullptr && a.scalar() == nullptr) || (v == nullptr && b.scalar() == nullptr)) refuse();
     if (as(Form::range, a) != nullptr || as(Form::range, b) != nullptr) refuse();
+    for (const Value* operand : {&a, &b}) refuse_private_rows(context, *operand, place);
     const bool matrices = as(Form::matrix, a) != nullptr || as(Form::matrix, b) != nullptr;
     if (u != nullptr && v != nullptr) {
       if (matrices && row.op == Op::multiply) return matrix_product(*u, *v);
@@ -246,6 +249,7 @@ Value choose_column(Context& context, const Scalar& condition, Side a, Side b, P
   const Shared<Shape>& shape = (a.value.column() != nullptr ? a : b).value.column()->shape;
   const Value type = type_of_choice(context, row_type(a.value), row_type(b.value), place);
   Value result = Column{shape, new_columns(context, type, shape->extent, "choice")};
+  follow_count(context, *result.column(), false);
   context.emitter.extend(a.code, [&] { assign_columns(context, result, a.value, place, place); });
   context.emitter.extend(b.code, [&] { assign_columns(context, result, b.value, place, place); });
   context.emitter.branch(emit(context, condition), std::move(a.code), std::move(b.code));

@@ -8,6 +8,7 @@
 #include "check/effects.h"
 #include "check/files.h"
 #include "check/folding.h"
+#include "check/growth.h"
 #include "check/scalars.h"
 #include "check/state.h"
 #include "check/statements.h"
@@ -38,6 +39,8 @@ void call_entry(Context& context, const File& file, const std::string& name) {
 }
 
 ir::Block stage(Context& context, const std::function<void()>& fill) {
+  // What is made in a stage ends with it.
+  const Scoped followers(context.followers, context.followers);
   ir::Block block = context.emitter.block([&] { attempt(context, fill); });
   drop_unused(block);
   return block;
@@ -168,7 +171,9 @@ void build_stages(Context& context, File& file) {
   std::ranges::move(start, std::back_inserter(program.start));
   for (ir::Block* block : {&program.start, &program.step, &program.measure}) fold_structural(context, *block);
   keep_shared_columns(context, {&program.start, &program.step, &program.measure});
+  for (ir::Block* block : {&program.start, &program.step, &program.measure}) drop_idle_writes(context, *block);
   list_captured_state(context);
+  bound_state(context);
 }
 
 }  // namespace lusine::check

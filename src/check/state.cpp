@@ -99,4 +99,11 @@ void list_captured_state(Context& context) {
   }
 }
 
+void bound_state(Context& context) {
+  for (ir::StatePart& part : context.program.state) {
+    const auto bound = context.bounds.find({part.variable, part.column});
+    if (bound != context.bounds.end()) part.capacity = bound->second;
+  }
+}
+
 }  // namespace lusine::check

@@ -140,13 +140,15 @@ void plan_state(Restoration& plan, const io::Checkpoint& checkpoint, const ir::P
     // State that a later release has added keeps the value that `start` gives it.
     if (checkpoint.find(name) == nullptr) continue;
     const SavedValues saved(checkpoint, program, name, part.format, extent_of(program, part));
+    if (const auto wrong = part.capacity ? saved.first_outside(*part.capacity) : std::nullopt) {
+      checkpoint.refuse(fmt::format("it is damaged: `{}` holds {}, but it numbers rows, from 0 to {}", part.name,
+                                    *wrong, *part.capacity));
+    }
     if (part.column != ir::ColumnId::none) {
       plan.columns.emplace_back(part.column, saved);
-      continue;
+    } else {
+      plan.variables.emplace_back(part.variable, saved.all()[0]);
     }
-    const double value = saved.all()[0];
-    if (part.capacity && (value < 0 || value > *part.capacity)) checkpoint.refuse_entry(name);
-    plan.variables.emplace_back(part.variable, value);
   }
   for (const auto& [name, entry] : checkpoint.entries()) {
     if (!name.starts_with(state_prefix) || known.contains(name)) continue;

@@ -92,8 +92,13 @@ void save_values(io::CheckpointWriter& checkpoint, const ir::Program& program, s
     // Those that are not used are left blank.
     texts.push_back(labels->at(0));
     for_each_value(count, read, [&](double value) {
+      // A borrowed column can be given any number.
+      if (value < 0 || value >= static_cast<double>(labels->size())) {
+        throw Refusal(fmt::format("cannot make a checkpoint: `{}` holds {}, but takes whole numbers from 0 to {}",
+                                  name.substr(name.find('/') + 1), value, labels->size() - 1));
+      }
       const auto position = static_cast<std::size_t>(value);
-      const std::string& label = labels->at(position);
+      const std::string& label = (*labels)[position];
       texts.resize(std::max(texts.size(), first_label + position + 1));
       if (texts[first_label + position].empty()) texts[first_label + position] = label;
     });
@@ -150,6 +155,15 @@ std::vector<double> SavedValues::all() const {
   std::vector<double> values(rows_);
   read(0, values);
   return values;
+}
+
+std::optional<double> SavedValues::first_outside(double most) const {
+  std::optional<double> found;
+  const auto read = [&](std::int64_t first, std::span<double> values) { entry_->read(first, values); };
+  for_each_value(entry_->count(), read, [&](double value) {
+    if (!found && (value < 0 || value > most)) found = value;
+  });
+  return found;
 }
 
 }  // namespace lusine::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,8 @@ class SavedValues {
   // As the program holds them.
   void read(std::int64_t first, std::span<double> values) const;
   std::vector<double> all() const;
+  // The first that is not from 0 to `most`.
+  std::optional<double> first_outside(double most) const;
   std::int64_t rows() const { return rows_; }
 
  private:

@@ -49,7 +49,8 @@ struct Scope {
 
 class Generator {
  public:
-  explicit Generator(unsigned seed) : random_(seed), rank_(1 + seed % 3), boundary_(seed / 3 % 3) {}
+  explicit Generator(unsigned seed)
+      : random_(seed), rank_(1 + seed % 3), boundary_(seed / 3 % 3), grows_(seed % 2 == 1) {}
 
   std::string program() {
     std::string text = declarations();
@@ -58,8 +59,11 @@ class Generator {
     text += expand("return $I;\n}\n", function, 2);
 
     Scope scope{globals, globals, "", "", true};
-    scope.readable.insert(scope.readable.end(),
-                          {{"lusine.step", 'I'}, {"settings.gain", 'R'}, {"helper($I, $R)", 'I'}});
+    scope.readable.insert(scope.readable.end(), {{"lusine.step", 'I'},
+                                                 {"settings.gain", 'R'},
+                                                 {"helper($I, $R)", 'I'},
+                                                 {"bins[$I % 7]", 'I'},
+                                                 {"trio[$I % 3]", 'I'}});
     for (const Field& field : fields) scope.readable.push_back({any_row(below(2) == 0) + "." + field.name, field.sort});
     text += "void start() {\n" + fill(false) + fill(true) + "}\nvoid main() {\n";
     text += kernel(scope, true, 2);
@@ -84,13 +88,16 @@ class Generator {
     constexpr std::array<std::array<int, 3>, 5> extents{
         {{3, 2, 1}, {17, 5, 3}, {37, 35, 2}, {1, 41, 29}, {1201, 29, 2}}};
     extent_ = pick(extents);
+    const int size = pick(sizes);
     const std::string extent = along_axes([&](unsigned axis) { return std::to_string(extent_[axis]); });
     return "host struct { float gain = 1.25; } settings;\n"
            "int i0 = 3; int i1; uint u0 = uint(77); float r0 = 0.5; float r1; bool b0; int total; float soft_mean;\n"
            "struct row { int n; int k; uint u; float x; float y; bool on; float soft; };\n"
+           "table<int> bins(rows = 7); vector<int, 3> trio;\n"
            "table<row> rows(rows = " +
-           std::to_string(pick(sizes)) +
+           std::to_string(size) + (grows_ ? ", capacity = " + std::to_string(size + 40) : "") +
            ");\n"
+           "table<int> beside(like = rows);\n"
            "lattice<row, " +
            std::to_string(rank_) + "> grid(extent = (" + extent +
            "), spacing = 1 m, boundary = " + std::array{"wall", "periodic", "zero"}[boundary_] +
@@ -201,11 +208,29 @@ class Generator {
                                                       "i1 = sum(rows.n) + max(grid.n) - min(rows.k);\n",
                                                       "b0 = any(rows.n % 50 == #) != all(grid.x < # + 8);\n"};
     const bool lattice = below(2) == 0;
-    const unsigned choice = below(7);
+    const unsigned choice = below(10);
+    if (choice >= 7) return expand(irregular(), scope, 1);
     if (choice < 3) return kernel(scope, lattice, std::min(depth, 2));
     if (choice < 6) return expand(pick(whole_columns), scope, 1);
     const Field field = pick(fields);
     return expand(assignment({any_row(lattice) + "." + field.name, field.sort}), scope, 1);
+  }
+
+  std::string irregular() {
+    std::vector<std::string> statements{
+        "bins = sum_by_key(rows.n, rows.k % 7, like = bins);\n",
+        "for (bin : in_order(bins)) { i1 = 3 * i1 + bin; if ($B) break; }\n", "for (c : rows) trio[c.k % 3] += c.n;\n",
+        "beside = each(beside, b => beside[(index(b) + 1) % count(beside)]) + rows.n;\n"};
+    // A periodic side must be even to have two parities.
+    if (boundary_ != 1) {
+      const std::string next = along_axes([&](unsigned axis) { return std::string(axis + 1 == rank_ ? "1" : "0"); });
+      statements.push_back("for (c : parity(grid, $I)) c.n += shift(c, " + next + ").n + 1;\n");
+    }
+    for (int weight = 0; grows_ && weight < 2; ++weight) {
+      statements.emplace_back("if (count(rows) < capacity(rows)) append(rows, rows[$I % count(rows)]);\n");
+      statements.emplace_back("{ var held = rows.n + #; resize(rows, 1 + $I % capacity(rows)); rows.k += held; }\n");
+    }
+    return pick(statements);
   }
 
   std::string kernel(const Scope& outside, bool lattice, int depth) {
@@ -236,6 +261,7 @@ class Generator {
   std::mt19937 random_;
   unsigned rank_;
   unsigned boundary_;
+  bool grows_;  // The table has a capacity.
   std::array<int, 3> extent_{};
   int names_ = 0;
 };

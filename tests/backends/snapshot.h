@@ -36,7 +36,9 @@ inline Snapshot look(const ir::Interface& interface, ir::Engine& engine) {
     }
   }
   for (const ir::Collection& collection : interface.collections) {
-    std::vector<double> rows(ir::rows(collection.extent));
+    const bool counted = collection.count != ir::VariableId::none;
+    std::vector<double> rows(counted ? static_cast<std::int64_t>(variables[ir::at(collection.count)])
+                                     : ir::rows(collection.extent));
     for (const ir::Field& field : collection.fields) {
       std::vector<double>& values = snapshot[collection.name + "." + field.name];
       for (const ir::ColumnId column : field.columns) {

@@ -50,6 +50,19 @@ def entries(path: Path) -> dict[str, Entry]:
     return found
 
 
+def store(path: Path, found: dict[str, Entry]) -> Path:
+    def framed(text: bytes) -> bytes:
+        return struct.pack("<I", len(text)) + text
+
+    body = b""
+    for name, (texts, element, numbers) in found.items():
+        body += framed(name.encode()) + struct.pack("<I", len(texts)) + b"".join(map(framed, texts))
+        body += struct.pack("<BQ", element, len(numbers) // (8 if element == 3 else 4)) + numbers
+    data = struct.pack("<8sIQ", b"\x89LUSINE\n", 1, len(body) + 24) + body
+    path.write_bytes(data + struct.pack("<I", zlib.crc32(data)))
+    return path
+
+
 @pytest.fixture
 def counter(tmp_path: Path) -> Path:
     write(tmp_path / "marks.csv", "value\n1\n2\n")
@@ -97,6 +110,29 @@ def test_stored_checkpoints_open_whole_and_go_on(tmp_path: Path, stored: Path) -
     assert any(resumed[name] != before[name] for name in places)
     for name in places:
         assert np.frombuffer(resumed[name][2]) == pytest.approx(np.frombuffer(unbroken[name][2]), abs=1e-4), name
+
+
+@pytest.mark.parametrize(
+    ("solver", "trusted"),
+    [
+        ("orbits", ["map.sources"]),
+        ("lists", ["pairs.partners", "cells.order", "contacts.watches.partners", "rope.colours.links.ends.y"]),
+    ],
+)
+def test_no_forged_int_crashes_a_run(tmp_path: Path, solver: str, trusted: list[str]) -> None:
+    program = SOLVERS / f"{solver}.lus"
+    run(program, "--steps", 2, "--checkpoint", tmp_path / "sound")
+    sound = entries(tmp_path / "sound")
+
+    def resume_with(name: str, number: int) -> subprocess.CompletedProcess[str]:
+        texts, element, numbers = sound[name]
+        forged = sound | {name: (texts, element, struct.pack("<i", number) * max(len(numbers) // 4, 1))}
+        return attempt(program, "--steps", 4, "--resume", store(tmp_path / "forged", forged))
+
+    for name in [name for name, (texts, _, _) in sound.items() if name.startswith("state/") and texts[0] == b"int"]:
+        assert resume_with(name, 100_000_000).returncode in (0, 2, 3), name
+    for name in trusted:
+        assert f"`{name}` holds -1, but it numbers rows" in resume_with(f"state/{name}", -1).stderr
 
 
 def test_twenty_kills_at_random_moments_change_nothing(tmp_path: Path) -> None:
