@@ -10,6 +10,12 @@
 namespace lusine::check {
 namespace {
 
+// Code that stands directly in a stage or an initialiser is seldom checked twice, and most of a long program does.
+bool may_come_again(const Context& context) {
+  const auto& frames = context.activity.frames;
+  return frames.size() > 1 || (frames.size() == 1 && !frames.back().loops.empty());
+}
+
 bool suits(const Value& value, Sought sought) {
   return sought == Sought::anything || value.function() != nullptr || value.type() != nullptr || value.spoilt();
 }
@@ -63,7 +69,7 @@ std::optional<Value> find(Context& context, const Node& name, const Scope& scope
   const auto known = context.meanings.find(&name);
   if (known != context.meanings.end() && suits(known->second, sought)) return known->second;
   std::optional<Value> value = find_global(context, name, scope, sought);
-  if (value) context.meanings[&name] = *value;
+  if (value && may_come_again(context)) context.meanings[&name] = *value;
   return value;
 }
 

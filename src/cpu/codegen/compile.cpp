@@ -20,7 +20,6 @@
 #include <mutex>
 
 #include "base/errors.h"
-#include "cpu/calls.h"
 #include "cpu/codegen/codegen.h"
 #include "cpu/codegen/kernels.h"
 #include "cpu/codegen/stages.h"
@@ -145,8 +144,7 @@ Unit take_oversized(llvm::Module& module, Unit& unit) {
       return true;
     });
   };
-  move_if_oversized(unit.stages, cold.stages,
-                    [&](Stage stage) -> auto& { return *module.getFunction(stage_names[ir::at(stage)]); });
+  move_if_oversized(unit.stages, cold.stages, [&](Stage stage) -> auto& { return body_of(module, stage); });
   move_if_oversized(unit.routines, cold.routines,
                     [&](std::size_t routine) -> auto& { return declare_kernel(module, routine); });
   return cold;

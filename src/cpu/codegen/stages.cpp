@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include <algorithm>
 #include <map>
 
 #include "cpu/codegen/emitter.h"
@@ -15,6 +16,11 @@ using ir::Type;
 
 // A step that reads more variables than this gains little from holding them in registers, and compiles slowly.
 constexpr std::size_t most_held_variables = 96;
+// LLVM lifts every constant of every inlined kernel out of the loop over steps, and the time to find them registers
+// grows with the square of their number. A step with more kernels than this is long enough to be called, once for each
+// step.
+constexpr std::ptrdiff_t most_kernels_in_loop = 24;
+constexpr const char* one_step_name = "lusine_one_step";
 
 Exits exits_of_stage(Builder& builder, Value* head) {
   return {.alarm = builder.at_byte(head, offsetof(Head, alarm)),
@@ -48,22 +54,39 @@ class StageEmitter final : public Emitter {
       emit(plan_.block(stage_));
       builder_.CreateBr(failed_);
     }
+    leave();
+  }
+
+  // Gives the count of finished steps, which is still `finished` if the run has to end.
+  void run_one_step(Value* finished) {
+    builder_.CreateStore(finished, finished_);
+    hold_variables();
+    emit_step();
+    builder_.CreateBr(failed_);
+    leave();
+  }
+
+ private:
+  void leave() {
     builder_.SetInsertPoint(failed_);
     builder_.CreateRet(builder_.get(finished_));
   }
 
- private:
   void emit_steps(Value* most) {
     hold_variables();
     BasicBlock* head = builder_.block("step");
     builder_.CreateBr(head);
     builder_.SetInsertPoint(head);
     leave_if(builder_.CreateICmpSGE(builder_.get(finished_), most));
+    emit_step();
+    builder_.CreateBr(head);
+  }
+
+  void emit_step() {
     if (plan_.program.stop != ir::VariableId::none) leave_if(load(plan_.program.stop));
     leave_if_interrupted(nullptr);
     emit(plan_.program.step);
     builder_.CreateStore(builder_.CreateAdd(builder_.get(finished_), builder_.getInt64(1)), finished_);
-    builder_.CreateBr(head);
   }
 
   void leave_if(Value* condition, BasicBlock* way_out = nullptr) {
@@ -262,14 +285,48 @@ class StageEmitter final : public Emitter {
   std::map<ir::VariableId, llvm::AllocaInst*> registers_;
 };
 
+llvm::Function& new_function(llvm::Module& module, const char* name) {
+  llvm::Type* count = llvm::Type::getInt64Ty(module.getContext());
+  auto* type = llvm::FunctionType::get(count, {llvm::PointerType::getUnqual(module.getContext()), count}, false);
+  return *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+}
+
+void repeat_step(llvm::Function& function, llvm::Function& one_step, const Plan& plan) {
+  Builder builder(function, plan);
+  BasicBlock* ended = builder.block("ended");
+  llvm::AllocaInst* finished = builder.cell(builder.getInt64Ty());
+  builder.CreateStore(builder.getInt64(0), finished);
+  builder.count(builder.getInt64(0), function.getArg(1), 1, [&](Value* before) {
+    Value* after = builder.CreateCall(&one_step, {function.getArg(0), before});
+    builder.CreateStore(after, finished);
+    BasicBlock* again = builder.block("again");
+    builder.rarely(builder.CreateICmpEQ(after, before), ended, again);
+    builder.SetInsertPoint(again);
+  });
+  builder.CreateBr(ended);
+  builder.SetInsertPoint(ended);
+  builder.CreateRet(builder.get(finished));
+}
+
 }  // namespace
 
 void define_stage(llvm::Module& module, const Plan& plan, Stage stage) {
-  llvm::Type* count = llvm::Type::getInt64Ty(module.getContext());
-  auto* type = llvm::FunctionType::get(count, {llvm::PointerType::getUnqual(module.getContext()), count}, false);
-  auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, stage_names[ir::at(stage)], module);
-  Builder builder(*function, plan);
-  StageEmitter(builder, plan, stage, function->getArg(0)).run(function->getArg(1));
+  llvm::Function& function = new_function(module, stage_names[ir::at(stage)]);
+  if (stage != Stage::step ||
+      std::ranges::count(plan.launches, Manner::inlined, &Launch::manner) <= most_kernels_in_loop) {
+    Builder builder(function, plan);
+    StageEmitter(builder, plan, stage, function.getArg(0)).run(function.getArg(1));
+    return;
+  }
+  llvm::Function& one_step = new_function(module, one_step_name);
+  repeat_step(function, one_step, plan);
+  Builder builder(one_step, plan);
+  StageEmitter(builder, plan, stage, one_step.getArg(0)).run_one_step(one_step.getArg(1));
+}
+
+const llvm::Function& body_of(const llvm::Module& module, Stage stage) {
+  const llvm::Function* one_step = stage == Stage::step ? module.getFunction(one_step_name) : nullptr;
+  return one_step != nullptr ? *one_step : *module.getFunction(stage_names[ir::at(stage)]);
 }
 
 }  // namespace lusine::cpu::codegen

@@ -4,6 +4,7 @@
 
 #include "ir/cells.h"
 #include "ir/passes.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -22,15 +23,12 @@ class Counter {
   explicit Counter(Program& program) : program_(program), cells_(program), constants_(program.value_count) {}
 
   void visit(Block& block, bool in_kernel) {
-    Block out;
-    out.reserve(block.size());
-    for (Instruction& instruction : block) {
+    rewrite(block, [&](Instruction& instruction, Block& out) {
       if (instruction.op == Op::constant) constants_[at(instruction.result)] = instruction.constant;
       for (Block& inner : instruction.blocks) visit(inner, in_kernel || instruction.op == Op::parallel);
-      if (in_kernel && instruction.op == Op::while_ && counts(instruction)) rewrite(instruction, out);
-      out.push_back(std::move(instruction));
-    }
-    block = std::move(out);
+      if (in_kernel && instruction.op == Op::while_ && counts(instruction)) count(instruction, out);
+      return true;
+    });
   }
 
  private:
@@ -54,10 +52,10 @@ class Counter {
   // Once in every turn, and changes it in no other way.
   bool adds_one(const Block& body, ValueId local) const {
     const auto changes = [&](const Instruction& each) { return each.op == Op::set && each.operands[0] == local; };
-    int count = 0;
-    walk(body, [&](const Instruction& each) { count += changes(each) ? 1 : 0; });
+    int sets = 0;
+    walk(body, [&](const Instruction& each) { sets += changes(each) ? 1 : 0; });
     const auto set = std::ranges::find_if(body, changes);
-    if (count != 1 || set == body.end()) return false;
+    if (sets != 1 || set == body.end()) return false;
     const Instruction* sum = maker(body, set->operands[1]);
     return sum != nullptr && sum->op == Op::add && gets(maker(body, sum->operands[0]), local) &&
            constant(sum->operands[1]) == 1;
@@ -77,7 +75,7 @@ class Counter {
   }
 
   // The test runs once, before the loop. The body still keeps the local up to date, for whatever reads it.
-  void rewrite(Instruction& loop, Block& out) {
+  void count(Instruction& loop, Block& out) {
     const auto make = [&](Op op, std::vector<ValueId> operands) {
       return Instruction{.op = op,
                          .type = Type::integer,

@@ -9,6 +9,7 @@
 
 #include "ir/cells.h"
 #include "ir/passes.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -34,10 +35,8 @@ class Finder {
   explicit Finder(Program& program) : program_(program) {}
 
   void visit(Block& block, bool in_kernel) {
-    Block out;
-    out.reserve(block.size());
     std::vector<ValueId> required_here;
-    for (Instruction& instruction : block) {
+    rewrite(block, [&](Instruction& instruction, Block& out) {
       if (instruction.op == Op::constant && instruction.type != Type::real) {
         constants_[instruction.result] = instruction.constant;
       }
@@ -47,10 +46,9 @@ class Finder {
       }
       for (Block& inner : instruction.blocks) visit(inner, in_kernel || covers_all_rows(instruction));
       if (in_kernel) examine(instruction, out);
-      out.push_back(std::move(instruction));
-    }
+      return true;
+    });
     for (const ValueId condition : required_here) required_.erase(condition);
-    block = std::move(out);
   }
 
  private:

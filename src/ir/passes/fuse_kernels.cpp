@@ -10,6 +10,7 @@
 
 #include "ir/cells.h"
 #include "ir/passes.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -162,24 +163,19 @@ class Group {
 };
 
 void fuse(const Cells& cells, Block& block) {
-  Block out;
-  out.reserve(block.size());
   std::optional<Group> group;
-  for (Instruction& instruction : block) {
+  rewrite(block, [&](Instruction& instruction, Block& out) {
     if (instruction.op != Op::parallel) {
       for (Block& inner : instruction.blocks) fuse(cells, inner);
     }
-    if (group && group->take(instruction, out)) continue;
+    if (group && group->take(instruction, out)) return false;
     if (group) group->end(out);
     group.reset();
-    if (instruction.op == Op::parallel && !instruction.unordered) {
-      group.emplace(cells, std::move(instruction));
-    } else {
-      out.push_back(std::move(instruction));
-    }
-  }
-  if (group) group->end(out);
-  block = std::move(out);
+    if (instruction.op != Op::parallel || instruction.unordered) return true;
+    group.emplace(cells, std::move(instruction));
+    return false;
+  });
+  if (group) group->end(block);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "ir/cells.h"
 #include "ir/passes.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -16,9 +17,7 @@ class Hoister {
         positions_(program.value_count, -1) {}
 
   void visit(Block& block, bool in_kernel) {
-    Block out;
-    out.reserve(block.size());
-    for (Instruction& instruction : block) {
+    rewrite(block, [&](Instruction& instruction, Block& out) {
       note_position(instruction);
       const bool is_kernel = instruction.op == Op::parallel;
       if (is_kernel || (in_kernel && is_loop(instruction))) {
@@ -26,9 +25,8 @@ class Hoister {
         stay(instruction, out);
       }
       for (Block& inner : instruction.blocks) visit(inner, in_kernel || is_kernel);
-      out.push_back(std::move(instruction));
-    }
-    block = std::move(out);
+      return true;
+    });
   }
 
  private:
@@ -43,15 +41,16 @@ class Hoister {
   void stay(Instruction& outer, Block& out) {
     if (outer.result != ValueId::none) varies_in_[at(outer.result)] = region_.number;
     for (Block& block : outer.blocks) {
-      Block rest;
-      rest.reserve(block.size());
-      for (Instruction& instruction : block) {
+      rewrite(block, [&](Instruction& instruction, Block&) {
         note_position(instruction);
         const bool moves = may_move(instruction);
-        if (!moves) stay(instruction, out);
-        (moves ? out : rest).push_back(std::move(instruction));
-      }
-      block = std::move(rest);
+        if (moves) {
+          out.push_back(std::move(instruction));
+        } else {
+          stay(instruction, out);
+        }
+        return !moves;
+      });
     }
   }
 

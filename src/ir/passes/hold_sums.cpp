@@ -6,6 +6,7 @@
 
 #include "ir/cells.h"
 #include "ir/passes.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -46,19 +47,18 @@ class Holder {
   explicit Holder(Program& program) : program_(program) {}
 
   void visit(Block& block, bool in_kernel) {
-    Block out;
-    out.reserve(block.size());
-    for (Instruction& instruction : block) {
+    rewrite(block, [&](Instruction& instruction, Block& out) {
       Block after;
       if (in_kernel && instruction.op == Op::for_) {
         for (const Sum& sum : find_sums(instruction)) hold(sum, out, after);
       }
       const bool opens = instruction.op == Op::parallel && !instruction.unordered;
       for (Block& inner : instruction.blocks) visit(inner, in_kernel || opens);
+      if (after.empty()) return true;
       out.push_back(std::move(instruction));
       std::ranges::move(after, std::back_inserter(out));
-    }
-    block = std::move(out);
+      return false;
+    });
   }
 
  private:

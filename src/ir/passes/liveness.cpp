@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/passes/rewrite.h"
+
 namespace lusine::ir {
 namespace {
 
@@ -12,19 +14,36 @@ class Sweep {
   }
 
   void through(Block& block) {
-    Block reversed;
-    reversed.reserve(block.size());
-    Block added;
-    for (auto instruction = block.rbegin(); instruction != block.rend(); ++instruction) {
-      const bool kept = edit_(*instruction, live_, added);
-      for (; !added.empty(); added.pop_back()) step_over(reversed.emplace_back(std::move(added.back())));
-      if (kept) step_over(reversed.emplace_back(std::move(*instruction)));
+    std::vector<Change> changes;
+    for (std::size_t position = block.size(); position-- > 0;) {
+      Change change{position};
+      change.kept = edit_(block[position], live_, change.added);
+      for (auto added = change.added.rbegin(); added != change.added.rend(); ++added) step_over(*added);
+      if (change.kept) step_over(block[position]);
+      if (!change.kept || !change.added.empty()) changes.push_back(std::move(change));
     }
-    std::ranges::reverse(reversed);
-    block = std::move(reversed);
+    if (!changes.empty()) apply(changes, block);
   }
 
  private:
+  struct Change {
+    std::size_t position = 0;
+    bool kept = true;
+    Block added;  // After it.
+  };
+
+  // The changes are in falling order of position.
+  static void apply(std::vector<Change>& changes, Block& block) {
+    std::size_t position = 0;
+    rewrite(block, [&](Instruction& instruction, Block& out) {
+      if (changes.empty() || changes.back().position != position++) return true;
+      if (changes.back().kept) out.push_back(std::move(instruction));
+      std::ranges::move(changes.back().added, std::back_inserter(out));
+      changes.pop_back();
+      return false;
+    });
+  }
+
   void step_over(Instruction& instruction) {
     if (instruction.op == Op::swap) {
       std::vector<bool>::swap(live_[cells_.of(instruction.column)], live_[cells_.of(instruction.other)]);

@@ -1,4 +1,6 @@
 // Keeps only what a reader, a fault or the end of a loop depends on.
+#include <algorithm>
+
 #include "ir/cells.h"
 #include "ir/passes.h"
 
@@ -19,12 +21,12 @@ class Marker {
       const Entry entry = entries_[pending_.back()];
       pending_.pop_back();
       need(entry.parent);
-      for (const ValueId operand : entry.instruction->operands) need(makers_[at(operand)]);
-      cells_.accesses(*entry.instruction, [&](const Access& access) {
-        if (access.reads) need_cell(access.cell);
-      });
+      for (int input = entry.first_input; input < entry.end_of_operands; ++input) need(makers_[inputs_[input]]);
+      for (int input = entry.end_of_operands; input < entry.end_of_cells; ++input) need_cell(inputs_[input]);
     }
   }
+
+  bool all_needed() const { return std::ranges::all_of(entries_, &Entry::needed); }
 
   // Visits instructions in the order in which they were listed.
   void sweep(Block& block) {
@@ -40,9 +42,12 @@ class Marker {
   }
 
  private:
+  // All that marking needs of an instruction, in far less of the memory.
   struct Entry {
-    const Instruction* instruction;
-    int parent;
+    int parent = nobody;
+    int first_input = 0;
+    int end_of_operands = 0;
+    int end_of_cells = 0;
     bool needed = false;
   };
   // A link in the list of one cell's writers.
@@ -54,13 +59,17 @@ class Marker {
   void list(const Block& block, int parent) {
     for (const Instruction& instruction : block) {
       const int entry = static_cast<int>(entries_.size());
-      entries_.push_back({&instruction, parent});
+      Entry& listed = entries_.emplace_back(Entry{parent, static_cast<int>(inputs_.size())});
+      for (const ValueId operand : instruction.operands) inputs_.push_back(at(operand));
+      listed.end_of_operands = static_cast<int>(inputs_.size());
       if (instruction.result != ValueId::none) makers_[at(instruction.result)] = entry;
       cells_.accesses(instruction, [&](const Access& access) {
+        if (access.reads) inputs_.push_back(access.cell);
         if (!access.writes) return;
         writers_.push_back({entry, last_writers_[access.cell]});
         last_writers_[access.cell] = static_cast<int>(writers_.size()) - 1;
       });
+      listed.end_of_cells = static_cast<int>(inputs_.size());
       // A `while` may never end, which shows.
       if (instruction.op == Op::require || instruction.op == Op::native || instruction.op == Op::while_) need(entry);
       for (const Block& inner : instruction.blocks) list(inner, entry);
@@ -79,6 +88,7 @@ class Marker {
 
   Cells cells_;
   std::vector<Entry> entries_;
+  std::vector<std::uint32_t> inputs_;  // Each entry's operands, and then the cells that it reads.
   std::vector<int> makers_;
   std::vector<Writer> writers_;
   std::vector<int> last_writers_;
@@ -90,6 +100,7 @@ class Marker {
 
 void remove_dead_code(Program& program) {
   Marker marker(program);
+  if (marker.all_needed()) return;
   for (Block* stage : stages(program)) marker.sweep(*stage);
 }
 

@@ -8,6 +8,7 @@
 #include "ir/cells.h"
 #include "ir/passes.h"
 #include "ir/passes/facts.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -90,27 +91,29 @@ class Simplifier {
       remember(condition_key(Op::if_, holds), holds);
       remember(condition_key(Op::require, holds), holds);
     }
-    Block simpler;
-    simpler.reserve(block.size());
-    splice(block, simpler);
-    block = std::move(simpler);
+    rewrite(block, [&](Instruction& instruction, Block& out) { return stays(instruction, out); });
     known_.shrink_to(mark);
   }
 
  private:
   void splice(Block& block, Block& out) {
     for (Instruction& instruction : block) {
-      // A `while`'s condition is made inside it.
-      if (instruction.op != Op::while_) rename_operands(instruction);
-      switch (instruction.op) {
-        case Op::if_: branch(instruction, out); break;
-        case Op::while_: while_loop(instruction, out); break;
-        case Op::for_: for_loop(instruction, out); break;
-        case Op::parallel: kernel(instruction, out); break;
-        default:
-          if (is_needed(instruction)) out.push_back(std::move(instruction));
-      }
+      if (stays(instruction, out)) out.push_back(std::move(instruction));
     }
+  }
+
+  // What has blocks puts itself in `out`, or what it comes to.
+  bool stays(Instruction& instruction, Block& out) {
+    // A `while`'s condition is made inside it.
+    if (instruction.op != Op::while_) rename_operands(instruction);
+    switch (instruction.op) {
+      case Op::if_: branch(instruction, out); break;
+      case Op::while_: while_loop(instruction, out); break;
+      case Op::for_: for_loop(instruction, out); break;
+      case Op::parallel: kernel(instruction, out); break;
+      default: return is_needed(instruction);
+    }
+    return false;
   }
 
   void rename_operands(Instruction& instruction) const {

@@ -6,6 +6,7 @@
 
 #include "ir/cells.h"
 #include "ir/passes.h"
+#include "ir/passes/rewrite.h"
 
 namespace lusine::ir {
 namespace {
@@ -19,18 +20,15 @@ class Unroller {
   explicit Unroller(Program& program) : program_(program) {}
 
   void visit(Block& block) {
-    Block out;
-    out.reserve(block.size());
-    for (Instruction& instruction : block) {
+    rewrite(block, [&](Instruction& instruction, Block& out) {
       if (instruction.op == Op::constant && instruction.type == Type::integer) {
         constants_[instruction.result] = instruction.constant;
       }
       if (instruction.op == Op::row || moves_row(instruction)) rows_.insert(instruction.result);
       if (instruction.op == Op::parallel) allowance_ = 2 * largest_unrolled;
       for (Block& inner : instruction.blocks) visit(inner);
-      if (instruction.op != Op::for_ || !unroll(instruction, out)) out.push_back(std::move(instruction));
-    }
-    block = std::move(out);
+      return instruction.op != Op::for_ || !unroll(instruction, out);
+    });
   }
 
  private:
