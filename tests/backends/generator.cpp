@@ -92,7 +92,7 @@ class Generator {
     const std::string extent = along_axes([&](unsigned axis) { return std::to_string(extent_[axis]); });
     return "host struct { float gain = 1.25; } settings;\n"
            "int i0 = 3; int i1; uint u0 = uint(77); float r0 = 0.5; float r1; bool b0; int total; float soft_mean;\n"
-           "struct row { int n; int k; uint u; float x; float y; bool on; float soft; };\n"
+           "struct row { int n; int k; uint u; float x; float y; bool on; float soft; int heard; };\n"
            "table<int> bins(rows = 7); vector<int, 3> trio;\n"
            "table<row> rows(rows = " +
            std::to_string(size) + (grows_ ? ", capacity = " + std::to_string(size + 40) : "") +
@@ -239,6 +239,7 @@ class Generator {
       if (field.name != scope.accumulator && field.name.find('[') == std::string::npos) scope.readable.push_back(field);
     }
     scope.readable.push_back({index(lattice), 'I'});
+    std::string neighbourly;  // An int field that may be read in other cells.
     for (const Field& field : fields) {
       const Field own{"c." + field.name, field.sort};
       scope.readable.insert(scope.readable.end(), 2, own);
@@ -248,6 +249,8 @@ class Generator {
       } else if (lattice) {
         const std::string offset = along_axes([&](unsigned) { return std::to_string(static_cast<int>(below(5)) - 2); });
         scope.readable.insert(scope.readable.end(), 3, {"shift(c, " + offset + ")." + field.name, field.sort});
+        scope.readable.insert(scope.readable.end(), 2, {indexed_neighbour() + "." + field.name, field.sort});
+        if (field.sort == 'I') neighbourly = field.name;
       } else {
         scope.readable.push_back({any_row(false) + "." + field.name, field.sort});
       }
@@ -255,7 +258,37 @@ class Generator {
     std::string text = std::string("for (c : ") + (lattice ? "grid" : "rows") + ") {\n";
     text += expand("c.soft = c.soft / 2 + " + std::string(pick(soft_forms)) + ";\n", scope, 1);
     for (const Field& field : scope.writable) text += expand(assignment(field), scope, 1);
+    if (!neighbourly.empty()) text += expand(window(neighbourly), scope, 1);
     return text + block(scope, depth, 2) + "}\n";
+  }
+
+  std::string along(unsigned axis) const { return rank_ == 1 ? "index(c)" : std::string("index(c).") + "xyz"[axis]; }
+
+  // A cell near `c`, wrapped or clamped by hand. `offset` is added along every axis, or else a number is.
+  std::string indexed_neighbour(const std::string& offset = "") {
+    return "grid[" + along_axes([&](unsigned axis) {
+             const std::string side = std::to_string(extent_[axis]);
+             const std::string moved =
+                 along(axis) + " + " + (offset.empty() ? std::to_string(static_cast<int>(below(7)) - 3) : offset);
+             return pick(
+                 std::array{along(axis), "(" + moved + ") % " + side, "clamp(" + moved + ", 0, " + side + " - 1)"});
+           }) +
+           "]";
+  }
+
+  // A short loop over neighbours, and one that is read only where a test says that it exists.
+  std::string window(const std::string& field) {
+    const unsigned guarded = below(rank_);
+    const std::string step = std::to_string(1 + below(3));
+    const bool back = below(2) == 0;
+    const std::string moved = along(guarded) + (back ? " - " : " + ") + step;
+    const std::string cell = along_axes([&](unsigned axis) { return axis == guarded ? moved : along(axis); });
+    std::string text =
+        "for (int d = -1; d <= 2; d += 1) c.heard += " + indexed_neighbour("d") + "." + field + " * d;\n";
+    text += "if (" + moved + (back ? " >= 0" : " < " + std::to_string(extent_[guarded])) + ") c.heard += grid[" + cell +
+            "]." + field + ";\n";
+    return text + "if (" + along(below(rank_)) + pick(std::array{" < #", " == #", " >= #", " != 0"}) +
+           ") c.heard += $I;\n";
   }
 
   std::mt19937 random_;
