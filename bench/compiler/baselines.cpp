@@ -71,6 +71,29 @@ class Chain {
   std::vector<Real> acceleration_;
 };
 
+template <typename Real>
+class Pendulums {
+ public:
+  explicit Pendulums(int size) : angle_(size), rate_(size) {
+    for (int i = 0; i < size; ++i) angle_[i] = Real(0.02) * Real(i % 100);
+  }
+
+  void step() {
+    for (std::size_t i = 0; i < angle_.size(); ++i) {
+      rate_[i] -= dt * stiffness * std::sin(angle_[i]);
+      angle_[i] += dt * rate_[i];
+    }
+  }
+
+  double digest() const { return squares(rate_); }
+
+ private:
+  static constexpr Real dt = 0.01;
+  static constexpr Real stiffness = 9.8;
+  std::vector<Real> angle_;
+  std::vector<Real> rate_;
+};
+
 // A square or a cube with insulated sides.
 template <typename Real, int Rank>
 class Diffusion {
@@ -182,6 +205,7 @@ template <typename Real>
 void run(const std::string& name, int size, int steps) {
   if (name == "oscillator") return time_steps<Oscillator<Real>>(size, steps);
   if (name == "chain") return time_steps<Chain<Real>>(size, steps);
+  if (name == "pendulums") return time_steps<Pendulums<Real>>(size, steps);
   if (name == "plate") return time_steps<Diffusion<Real, 2>>(size, steps);
   if (name == "block") return time_steps<Diffusion<Real, 3>>(size, steps);
   if (name == "gravity") return time_steps<Gravity<Real>>(size, steps);

@@ -1,5 +1,6 @@
 #include <cfloat>
 #include <limits>
+#include <numbers>
 
 #include "reference.h"
 
@@ -115,6 +116,50 @@ TEST(Arithmetic, DividesByConstantsRoundingDown) {
       }
     });
     expect_as_reference(s, uncached(), 1);
+  }
+}
+
+// Evenly spaced, then near whole quarter turns, where digits cancel, and then over every magnitude.
+std::vector<double> angles_and_exponents(bool single) {
+  const int count = 30'000;
+  std::vector<double> values;
+  for (int i = 0; i < count; ++i) {
+    const double sign = i % 2 == 0 ? 1 : -1;
+    values.push_back(sign * (single ? 120.0 : 760.0) * i / count);
+    values.push_back(sign * std::numbers::pi / 2 * i * (single ? 3 : 30'011));
+    values.push_back(sign * std::exp2(-60 + 150.0 * i / count));
+  }
+  return values;
+}
+
+void try_written_out(Op op, long double (*exactly)(long double), ir::Precision precision) {
+  const bool single = precision == ir::Precision::single;
+  std::vector<double> values = angles_and_exponents(single);
+  const ir::Extent extent{static_cast<int>(values.size()), 1, 1};
+  Sketch s(precision);
+  const ColumnId source = s.column(Type::real, extent, values);
+  const ColumnId results = s.column(Type::real, extent);
+  s.parallel(extent, [&] { s.write(results, s.apply(op, {s.read(source)})); });
+  const auto engine = s.engine(uncached());
+  engine->step(1);
+
+  values = contents(*engine, s.program, source);
+  const std::vector<double> found = contents(*engine, s.program, results);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const long double exact = exactly(values[i]);
+    if (found[i] == (single ? static_cast<float>(exact) : static_cast<double>(exact))) continue;
+    const int power = std::max(std::ilogb(exact) + 1, single ? FLT_MIN_EXP : DBL_MIN_EXP);
+    const long double last_place = std::ldexp(1.0L, power - (single ? FLT_MANT_DIG : DBL_MANT_DIG));
+    ASSERT_LE(std::abs(found[i] - exact), 2 * last_place) << name(op) << " of " << values[i];
+    ASSERT_TRUE(op == Op::exp || std::abs(found[i]) <= 1) << name(op) << " of " << values[i];
+  }
+}
+
+TEST(Arithmetic, SinesAndExponentialsAreWithinTwoUnitsInTheLastPlace) {
+  for (const ir::Precision precision : precisions) {
+    try_written_out(Op::sin, sinl, precision);
+    try_written_out(Op::cos, cosl, precision);
+    try_written_out(Op::exp, expl, precision);
   }
 }
 

@@ -15,7 +15,6 @@ namespace Intrinsic = llvm::Intrinsic;
 namespace pattern = llvm::PatternMatch;
 
 Value* integer_like(Value* model, std::uint64_t value) { return llvm::ConstantInt::get(model->getType(), value); }
-bool is_single(Value* value) { return value->getType()->getScalarType()->isFloatTy(); }
 
 }  // namespace
 
@@ -161,19 +160,6 @@ Value* Builder::in_pieces(Operands operands, int lanes, llvm::function_ref<Value
     results.push_back(piece(parts));
   }
   return slice(results.size() == 1 ? results[0] : llvm::concatenateVectors(*this, results), 0, all);
-}
-
-// Scalars go to the C library, and vectors to SLEEF. Its functions that are good to 3.5 units in the last place take
-// half the time of those good to 1, where it has both over the same range.
-Value* Builder::elementary(Op op, Operands operands) {
-  const bool single = is_single(operands[0]);
-  mark_call();
-  if (lanes_of(operands[0]) == 0) return call_pure(fmt::format("{}{}", ir::name(op), single ? "f" : ""), operands);
-  const int size = single ? 4 : 8;
-  const int lanes = std::clamp(lanes_of(operands[0]), 16 / size, machine_.vector_bytes / size);
-  const bool one_kind = op == Op::pow || op == Op::exp || op == Op::erf || op == Op::sinh || op == Op::cosh;
-  const std::string name = fmt::format("Sleef_{}{}{}_u{}", ir::name(op), single ? 'f' : 'd', lanes, one_kind ? 10 : 35);
-  return in_pieces(operands, lanes, [&](Operands parts) { return call_pure(name, parts); });
 }
 
 }  // namespace lusine::cpu::codegen

@@ -3,6 +3,8 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include <span>
+
 #include "cpu/plan.h"
 
 namespace lusine::cpu::codegen {
@@ -100,13 +102,21 @@ class Builder : public llvm::IRBuilder<> {
   Value* truncate(Value* value, ir::Type to);
   Value* extreme(bool least, Value* a, Value* b);
   Value* floor_divide(Value* a, Value* b, bool is_signed);
-  Value* elementary(ir::Op op, Operands operands);
   Value* in_pieces(Operands operands, int lanes, llvm::function_ref<Value*(Operands)> piece);
+  // In elementary.cpp.
+  Value* elementary(ir::Op op, Operands operands);
+  Value* from_library(ir::Op op, Operands operands);
+  Value* sine_or_cosine(ir::Op op, Value* x);
+  Value* exponential(Value* x);
+  Value* less_multiple(Value* x, Value* times, std::span<const double> parts);
+  Value* taylor(Value* x, int first, int last, int stride);
+  // In roots.cpp.
   Value* estimate_rsqrt(Value* x);
   Root refined_rsqrt(Value* x);
   Root paired_rsqrt(Value* x);
   bool refines_roots() const;
   int register_lanes() const;
+  // In marks.cpp.
   void begin_marks(const Sites& sites);
   void mark_call();
 
