@@ -85,18 +85,6 @@ std::vector<Check> choose_checks(const Kernel& kernel, const Values& values) {
   return checks;
 }
 
-std::set<ir::ValueId> terms_of_sums(const ir::Block& block, const Values& values) {
-  std::vector<ir::ValueId> sums;
-  ir::walk(block, [&](const ir::Instruction& set) {
-    if (set.op != Op::set) return;
-    const ir::Instruction& sum = values.definition(set.operands[1]);
-    if (sum.op != Op::add && sum.op != Op::subtract) return;
-    const ir::Instruction& so_far = values.definition(sum.operands[0]);
-    if (so_far.op == Op::get && so_far.operands[0] == set.operands[0]) sums.push_back(sum.result);
-  });
-  return needed_by(sums, values);
-}
-
 std::optional<ir::ValueId> find_witness(const ir::Instruction& loop, const ir::Block& block, ir::ValueId value,
                                         const Values& values) {
   for (const ir::Instruction& set : block) {

@@ -1,7 +1,6 @@
 // How a kernel's writes are checked for values that are not finite, at almost no cost.
 #pragma once
 
-#include <set>
 #include <vector>
 
 #include "cpu/values.h"
@@ -16,9 +15,6 @@ enum class Check : std::uint8_t {
 
 // By the kernel's own fault numbers.
 std::vector<Check> choose_checks(const Kernel& kernel, const Values& values);
-
-// The values that a block's running sums are made of, by arithmetic alone.
-std::set<ir::ValueId> terms_of_sums(const ir::Block& block, const Values& values);
 
 // A running sum that is sure not to be finite after the loop, in any lane where `value` was not in some turn.
 // `block` is the one that makes the value.

@@ -11,7 +11,7 @@ namespace {
 using ir::Op;
 
 bool is_root(const ir::Instruction& instruction, const Values& values) {
-  return instruction.op == Op::rsqrt && !values.uniform(instruction.result);
+  return under_reciprocal_root(instruction, values).has_value();
 }
 
 bool prevents_retry(const ir::Instruction& instruction, const Values& values) {
@@ -66,13 +66,24 @@ bool skips_own_row(const ir::Instruction& loop, const Values& values) {
                          [&](const ir::Instruction& each) { return tests_own_row(each, loop, values); });
 }
 
+std::optional<ir::ValueId> under_reciprocal_root(const ir::Instruction& instruction, const Values& values) {
+  if ((instruction.op != Op::rsqrt && instruction.op != Op::divide) || values.uniform(instruction.result))
+    return std::nullopt;
+  if (instruction.op == Op::rsqrt) return instruction.operands[0];
+  const ir::Instruction& divisor = values.definition(instruction.operands[1]);
+  if (values.constant(instruction.operands[0]) != 1 || divisor.op != Op::sqrt || values.uses(divisor.result) > 1)
+    return std::nullopt;
+  return divisor.operands[0];
+}
+
 bool can_hasten(const ir::Instruction& loop, const Values& values) {
   const ir::Block& body = loop.blocks[0];
   if (any_instruction(body, [&](const ir::Instruction& each) { return prevents_retry(each, values); })) return false;
   const auto takes_root = [&](const ir::Instruction& each) {
     return (each.op == Op::rsqrt || each.op == Op::sqrt) && !values.uniform(each.result);
   };
-  return any_instruction(body, takes_root) || skips_own_row(loop, values);
+  return any_instruction(body, takes_root) || skips_own_row(loop, values) ||
+         !quotients_sharing_divisors(loop, values).empty();
 }
 
 std::optional<Cube> as_cube(const ir::Instruction& product, const Values& values) {
@@ -85,27 +96,31 @@ std::optional<Cube> as_cube(const ir::Instruction& product, const Values& values
            std::ranges::count(factors, each) == power;
   });
   if (root == factors.end() || factors.size() > power + 1) return std::nullopt;
-  Cube cube{.root = *root};
+  Cube cube{*root, under_reciprocal_root(values.definition(*root), values).value_or(ir::ValueId::none)};
   std::erase(factors, cube.root);
   if (!factors.empty()) cube.factor = factors[0];
   return cube;
 }
 
-std::set<ir::ValueId> quotients_sharing_divisors(const Kernel& kernel, const Values& values) {
+std::set<ir::ValueId> quotients_sharing_divisors(const ir::Instruction& loop, const Values& values) {
+  // The search for each one's sum takes time in proportion to the block.
+  constexpr std::size_t longest_block = 400;
   std::set<ir::ValueId> shared;
-  ir::walk(kernel.body, [&](const ir::Instruction& loop) {
-    if (!is_pair_loop(loop) || any_instruction(loop.blocks.back(), is_loop)) return;
+  const auto search = [&](const ir::Block& block) {
+    if (block.size() > longest_block) return;
     std::map<ir::ValueId, std::vector<ir::ValueId>> by_divisor;
-    for (const ir::ValueId term : terms_of_sums(loop.blocks.back(), values)) {
-      const ir::Instruction& quotient = values.definition(term);
-      if (quotient.op == Op::divide && values.uses(term) == 1 && !values.uniform(term)) {
-        by_divisor[quotient.operands[1]].push_back(term);
+    for (const ir::Instruction& each : block) {
+      if (each.op == Op::divide && values.uses(each.result) == 1 && !values.uniform(each.result) &&
+          find_witness(loop, block, each.result, values)) {
+        by_divisor[each.operands[1]].push_back(each.result);
       }
     }
     for (const auto& [divisor, quotients] : by_divisor) {
       if (quotients.size() > 1) shared.insert(quotients.begin(), quotients.end());
     }
-  });
+  };
+  search(loop.blocks[0]);
+  ir::walk(loop.blocks[0], [&](const ir::Instruction& each) { std::ranges::for_each(each.blocks, search); });
   return shared;
 }
 

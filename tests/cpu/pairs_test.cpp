@@ -63,6 +63,35 @@ TEST(Pairs, EachWayToWriteAnInverseSquareLawGivesThePlainSum) {
   }
 }
 
+// The outcome of one step in which 64 rows, spread along a line, each run `body`.
+ir::Outcome along_a_line(const std::string& pitch, const std::string& body, ir::Precision precision) {
+  const std::string text = fmt::format(R"(
+    struct body {{ vector<float, 2> position; vector<float, 2> pull; }};
+    table<body> bodies(rows = 64);
+    void start() {{ for (a : bodies) a.position.x = {} * index(a); }}
+    void main() {{ for (a : bodies) {{ {} }} }})",
+                                       pitch, body);
+  Sketch sketch;
+  sketch.program = ir::optimise(check::check({.path = "test.lus", .text = text}, {.precision = precision}));
+  const auto engine = sketch.engine(uncached());
+  engine->start();
+  return engine->step(1);
+}
+
+TEST(Pairs, QuickFormsNeitherRaiseAFaultNorHideOne) {
+  const std::string others = "for (b : bodies) if (index(a) != index(b)) { let way = b.position - a.position; ";
+  for (const ir::Precision precision : {ir::Precision::single, ir::Precision::double_}) {
+    EXPECT_FALSE(along_a_line("1e-13", others + "a.pull += way / pow(length(way), 3); }", precision).fault);
+    EXPECT_FALSE(along_a_line("0.37", others + "a.pull.x += acos(way.x * (1 / length(way))); }", precision).fault);
+    EXPECT_FALSE(
+        along_a_line("0.37", others + "let u = way / length(way); a.pull.x += sqrt(1 - u.x) + u.y; }", precision)
+            .fault);
+    const std::string clipped =
+        "for (b : bodies) a.pull.x += 1 / (b.position.x - a.position.x); a.pull.x = min(a.pull.x, 9);";
+    EXPECT_TRUE(along_a_line("1", clipped, precision).fault);
+  }
+}
+
 TEST(Pairs, TheCubeOfAReciprocalRootIsAccurateWhereverItFits) {
   const int count = 60'000;
   std::vector<double> values;

@@ -42,6 +42,7 @@ TEST(Stencils, AreFoundBehindIndicesAndShortLoops) {
            "if (i > 0 && j < ny - 1) c.b = g[i - 1, j + 1].a;",
            "c.b = g[(i + nx - 1) % nx, min(j + 1, ny - 1)].a;",
            "for (p : range(-1, 2)) for (q : range(3)) c.b += shift(c, p, q - 1).a;",
+           "for (int x = i - 1; x <= i + 1; x += 1) for (y : range(j - 2, j + 1)) c.b = 3 * c.b + g[x % nx, y % ny].a;",
            "for (int p = -2; p <= 2; p += 1) c.b += p * g[clamp(i + p, 0, nx - 1), j].a;",
        }) {
     for (const char* boundary : {"wall", "periodic", "zero"}) {

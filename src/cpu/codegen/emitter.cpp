@@ -109,7 +109,7 @@ Value* Emitter::fuse(const ir::Instruction& sum) {
   for (const int side : {1, 0}) {
     const ir::ValueId product = sum.operands[side];
     const ir::Instruction& factors = values_->definition(product);
-    if ((factors.op != Op::multiply && !by_reciprocal_.contains(product)) || values_->uses(product) != 1) continue;
+    if ((factors.op != Op::multiply && !by_reciprocal(product)) || values_->uses(product) != 1) continue;
     if (made_in_[at(product)] != block_ || values_->uniform(product) != uniform) continue;
     Value* factor = operand(factors.operands[0]);
     Value* term = operand(sum.operands[1 - side]);

@@ -70,7 +70,6 @@ class Emitter {
   int depth_ = 0;  // The diverging blocks around this point.
   Roots roots_ = Roots::exact;
   int trusted_turns_ = 0;
-  std::set<ir::ValueId> by_reciprocal_;  // Quotients that are taken as products.
 
  private:
   // Of the loop whose roots are being taken on trust.
@@ -78,8 +77,8 @@ class Emitter {
     const ir::Instruction* loop = nullptr;
     int depth = 0;
     llvm::AllocaInst* doubts = nullptr;
-    std::set<ir::ValueId> witnesses;
     std::set<ir::ValueId> witnessed_roots;
+    std::set<ir::ValueId> shared_quotients;
   };
 
   Value* emit_pure(const ir::Instruction& instruction);
@@ -103,12 +102,15 @@ class Emitter {
   Value* all_lanes() { return mask_ != nullptr ? mask_ : builder_.constant(ir::Type::boolean, 1, lanes_); }
 
   // In pair_loops.cpp.
+  bool by_reciprocal(ir::ValueId quotient) const {
+    return roots_ == Roots::on_trust && trust_.shared_quotients.contains(quotient);
+  }
   Value* in_quicker_form(const ir::Instruction& instruction);
   Value* emit_rsqrt(ir::ValueId result, Value* x);
   void emit_in_haste(const ir::Instruction& loop);
   void emit_stretch(const ir::Instruction& loop, Value* first, Value* last, Value* near, Operands in_memory);
   Value* park_invariants(const ir::Instruction& loop);
-  Value* has_doubts();
+  Value* has_doubts(const std::vector<ir::ValueId>& changed);
 
   LoopNumbers loop_numbers_;
   std::map<ir::ValueId, Value*> parked_;  // Addresses.

@@ -5,8 +5,6 @@
 #include <limits>
 #include <map>
 
-#include "cpu/pairs.h"
-
 namespace lusine::cpu::codegen {
 namespace {
 
@@ -77,7 +75,6 @@ class KernelEmitter final : public Emitter {
         swept_values_(routine.values.swept(kernel_)) {
     if (schedule_.hot) swept_ = &swept_values_;
     if (schedule_.pairs && builder.has_quick_rsqrt(lanes_)) roots_ = Roots::checked;
-    if (schedule_.pairs) by_reciprocal_ = quotients_sharing_divisors(kernel_, routine.values);
     if (schedule_.hot) trusted_turns_ = schedule_.trusted_turns;
     ir::walk(kernel_.body, [&](const ir::Instruction& each) {
       if (each.op == Op::scatter || each.op == Op::atomic_add) scattered_[at(each.column)] = true;

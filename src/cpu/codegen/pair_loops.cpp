@@ -27,25 +27,25 @@ std::vector<ir::ValueId> changed_locals(const ir::Instruction& loop) {
 // Null if the instruction, which varies, has none here.
 Value* Emitter::in_quicker_form(const ir::Instruction& instruction) {
   const auto& operands = instruction.operands;
-  if (by_reciprocal_.contains(instruction.result)) {
+  if (by_reciprocal(instruction.result)) {
     return builder_.CreateFMul(vector(operands[0]), builder_.reciprocal(vector(operands[1])));
   }
   if (instruction.op == Op::rsqrt && roots_ != Roots::exact) return emit_rsqrt(instruction.result, vector(operands[0]));
   if (roots_ != Roots::on_trust) return nullptr;
+  if (const auto under = under_reciprocal_root(instruction, *values_))
+    return emit_rsqrt(instruction.result, vector(*under));
   if (tests_own_row(instruction, *trust_.loop, *values_)) {
     return builder_.constant(Type::boolean, instruction.op == Op::not_equal ? 1 : 0, lanes_);
   }
   const std::optional<Cube> cube = as_cube(instruction, *values_);
   if (!cube || !trust_.witnessed_roots.contains(cube->root)) return nullptr;
   Value* factor = cube->factor == ir::ValueId::none ? builder_.constant(Type::real, 1) : vector(cube->factor);
-  return builder_.times_cubed_rsqrt(factor, vector(values_->definition(cube->root).operands[0]));
+  return builder_.times_cubed_rsqrt(factor, vector(cube->under));
 }
 
 Value* Emitter::emit_rsqrt(ir::ValueId result, Value* x) {
   if (roots_ == Roots::checked) return builder_.checked_rsqrt(x, mask_);
-  if (const auto witness = find_witness(*trust_.loop, *block_, result, *values_);
-      witness && builder_.wrong_roots_show()) {
-    trust_.witnesses.insert(*witness);
+  if (builder_.wrong_roots_show() && find_witness(*trust_.loop, *block_, result, *values_)) {
     trust_.witnessed_roots.insert(result);
     return builder_.quick_rsqrt(x).value;
   }
@@ -56,10 +56,12 @@ Value* Emitter::emit_rsqrt(ir::ValueId result, Value* x) {
   return root.value;
 }
 
-Value* Emitter::has_doubts() {
+// Any local that is not finite counts, since a root that is a last place too great can carry a cosine past 1.
+Value* Emitter::has_doubts(const std::vector<ir::ValueId>& changed) {
   Value* found = builder_.any(builder_.doubtful(builder_.get(trust_.doubts)));
-  for (const ir::ValueId witness : trust_.witnesses) {
-    found = builder_.CreateOr(found, builder_.any(builder_.both(mask_, builder_.not_finite(get_local(witness)))));
+  for (const ir::ValueId local : changed) {
+    if (values_->type(local) != Type::real || values_->uniform(local)) continue;
+    found = builder_.CreateOr(found, builder_.any(builder_.both(mask_, builder_.not_finite(get_local(local)))));
   }
   return found;
 }
@@ -89,6 +91,7 @@ void Emitter::emit_in_haste(const ir::Instruction& loop) {
   // Of sixteen registers, two vectors that share a division leave room for this many sums.
   constexpr std::size_t most_sums_held = 2;
   trust_ = {.loop = &loop, .depth = depth_, .doubts = builder_.cell(builder_.no_doubt(lanes_)->getType())};
+  trust_.shared_quotients = quotients_sharing_divisors(loop, *values_);
   std::vector<Value*> in_memory{park_invariants(loop)};
   if (!builder_.wrong_roots_show()) {
     const std::vector<ir::ValueId> changed = changed_locals(loop);
@@ -142,7 +145,7 @@ void Emitter::emit_stretch(const ir::Instruction& loop, Value* first, Value* las
   builder_.SetInsertPoint(hasty);
   builder_.CreateStore(builder_.no_doubt(lanes_), trust_.doubts);
   take(Roots::on_trust);
-  builder_.rarely(has_doubts(), careful, after);
+  builder_.rarely(has_doubts(changed), careful, after);
 
   builder_.SetInsertPoint(careful);
   for (std::size_t i = 0; i < changed.size(); ++i) builder_.CreateStore(before[i], held(changed[i]));

@@ -35,7 +35,9 @@ class StageEmitter final : public Emitter {
         plan_(plan),
         stage_(stage),
         head_(head),
-        finished_(builder.cell(builder.getInt64Ty())) {
+        finished_(builder.cell(builder.getInt64Ty())),
+        may_be_queued_(builder.cell(builder.getInt1Ty())) {
+    builder.CreateStore(builder.getTrue(), may_be_queued_);
     std::size_t arguments = 0;
     std::size_t partials = 0;
     for (const Launch& launch : plan.launches) {
@@ -181,7 +183,10 @@ class StageEmitter final : public Emitter {
   }
 
   void flush() {
-    if (stage_ == Stage::step && !plan_.tiled_extents.empty()) leave_if(call_engine(offsetof(Head, flush), {}));
+    if (stage_ != Stage::step || plan_.tiled_extents.empty()) return;
+    // A sequential loop comes here for every row that it touches.
+    builder_.when(builder_.get(may_be_queued_), [&] { leave_if(call_engine(offsetof(Head, flush), {})); });
+    builder_.CreateStore(builder_.getFalse(), may_be_queued_);
   }
 
   // A queued kernel may yet read or write any column of a tiled extent.
@@ -249,6 +254,7 @@ class StageEmitter final : public Emitter {
     Value* raised = nullptr;
     if (launch.manner == Manner::tiled) {
       raised = call_engine(offsetof(Head, defer), {which, code, arguments_, builder_.get(finished_)});
+      builder_.CreateStore(builder_.getTrue(), may_be_queued_);
     } else if (launch.manner == Manner::shared) {
       raised = call_engine(offsetof(Head, share), {which, code, arguments_, arguments.begin, arguments.end, partials_});
     } else {
@@ -280,6 +286,7 @@ class StageEmitter final : public Emitter {
   Stage stage_;
   Value* head_;
   llvm::AllocaInst* finished_;
+  llvm::AllocaInst* may_be_queued_;  // Some kernel may be waiting for its tiles.
   Value* arguments_ = nullptr;
   Value* partials_ = nullptr;
   std::map<ir::VariableId, llvm::AllocaInst*> registers_;

@@ -40,12 +40,9 @@ class Counter {
     const Block& test = loop.blocks[0];
     if (test.empty() || test.back().result != loop.operands[0]) return false;
     const Instruction& comparison = test.back();
-    const bool inclusive = comparison.op == Op::less_equal;
-    if (comparison.op != Op::less && !inclusive) return false;
+    if (comparison.op != Op::less && comparison.op != Op::less_equal) return false;
     const Instruction* counter = maker(test, comparison.operands[0]);
     if (counter == nullptr || counter->op != Op::get || counter->type != Type::integer) return false;
-    constexpr double greatest = std::numeric_limits<std::int32_t>::max();
-    if (inclusive && constant(comparison.operands[1]).value_or(greatest) == greatest) return false;
     return adds_one(loop.blocks[1], counter->operands[0]) && has_fixed_end(loop, *counter);
   }
 
@@ -88,10 +85,16 @@ class Counter {
     const ValueId local = maker(loop.blocks[0], ends[0])->operands[0];
     const bool inclusive = loop.blocks[0].back().op == Op::less_equal;
     std::ranges::move(loop.blocks[0], std::back_inserter(out));
-    if (inclusive) {
+    const auto change_end = [&](Op op, double number) {
       out.push_back(make(Op::constant, {}));
-      out.back().constant = constant(ends[1]).value_or(0) + 1;
+      out.back().constant = number;
+      out.push_back(make(op, {ends[1], out.back().result}));
       ends[1] = out.back().result;
+    };
+    if (inclusive) {
+      // A loop up to and including the greatest int would never have ended.
+      change_end(Op::minimum, std::numeric_limits<std::int32_t>::max() - 1);
+      change_end(Op::add, 1);
     }
     Instruction counted = make(Op::for_, ends);
     Block& body = counted.blocks.emplace_back(std::move(loop.blocks[1]));

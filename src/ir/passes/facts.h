@@ -33,13 +33,6 @@ class Facts {
   // An earlier value that a pure instruction gives, to the bit, whatever its operands hold.
   std::optional<ValueId> same_as(const Instruction& instruction) const;
 
-  // The x of a quotient that is `1 / sqrt(x)`.
-  std::optional<ValueId> under_reciprocal_root(const Instruction& quotient) const {
-    if (quotient.op != Op::divide || !range(quotient.operands[0]).is(1)) return std::nullopt;
-    const Fact& divisor = facts_[at(quotient.operands[1])];
-    return divisor.op == Op::sqrt ? std::optional(divisor.operand) : std::nullopt;
-  }
-
   bool is_first_row_index(ValueId value) const {
     return facts_[at(value)].op == Op::row && facts_[at(value)].axis == 0;
   }

@@ -1,6 +1,6 @@
 // Keeps in a local the field that a kernel's loop adds to, as in `a.force += …`, and writes it once after the loop.
 //
-// A sum that stops being finite never is again, so that one write raises any fault that the others would have.
+// A sum that stops being finite never is again, so one test of it raises any fault that the writes would have.
 #include <algorithm>
 #include <map>
 
@@ -81,6 +81,14 @@ class Holder {
     before.back().result = first;
     before.push_back(like(*sum.read, Op::local, local, {first}));
     after.push_back(like(*sum.write, Op::get, last, {local}));
+    // The write may prove dead, and would take its fault with it.
+    if (sum.write->fault != FaultId::none && sum.write->type == Type::real) {
+      const ValueId finite = fresh();
+      after.push_back(like(*sum.write, Op::finite, finite, {last}));
+      after.back().type = Type::boolean;
+      after.push_back(like(*sum.write, Op::require, ValueId::none, {finite, last}));
+      after.back().fault = sum.write->fault;
+    }
     after.push_back(*sum.write);
     after.back().operands = {last};
     *sum.read = like(*sum.read, Op::get, sum.read->result, {local});

@@ -193,10 +193,6 @@ class Simplifier {
       instruction.op = Op::read;
       instruction.operands.clear();
     }
-    if (const std::optional<ValueId> under = facts_.under_reciprocal_root(instruction)) {
-      instruction.op = Op::rsqrt;
-      instruction.operands = {*under};
-    }
     bool writes = false;
     cells_.accesses(instruction, [&](const Access& access) { writes = writes || access.writes; });
     return writes || instruction.result == ValueId::none ? is_needed_write(instruction) : is_needed_value(instruction);

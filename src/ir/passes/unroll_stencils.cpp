@@ -1,5 +1,6 @@
 // Writes out each turn of a short loop whose counter is an offset from the kernel's row, so that it is a stencil.
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -21,9 +22,7 @@ class Unroller {
 
   void visit(Block& block) {
     rewrite(block, [&](Instruction& instruction, Block& out) {
-      if (instruction.op == Op::constant && instruction.type == Type::integer) {
-        constants_[instruction.result] = instruction.constant;
-      }
+      note_end(instruction);
       if (instruction.op == Op::row || moves_row(instruction)) rows_.insert(instruction.result);
       if (instruction.op == Op::parallel) allowance_ = 2 * largest_unrolled;
       for (Block& inner : instruction.blocks) visit(inner);
@@ -34,12 +33,30 @@ class Unroller {
  private:
   using Names = std::unordered_map<ValueId, ValueId>;
 
+  // What a loop may begin or end at: a constant, or a row's index plus one.
+  struct End {
+    ValueId row = ValueId::none;
+    double offset = 0;
+  };
+
+  void note_end(const Instruction& instruction) {
+    if (instruction.type != Type::integer) return;
+    if (instruction.op == Op::constant) ends_[instruction.result] = {.offset = instruction.constant};
+    if (instruction.op == Op::row) ends_[instruction.result] = {.row = instruction.result};
+    if (instruction.op != Op::add && instruction.op != Op::subtract) return;
+    const auto first = ends_.find(instruction.operands[0]);
+    const auto second = ends_.find(instruction.operands[1]);
+    if (first == ends_.end() || second == ends_.end() || second->second.row != ValueId::none) return;
+    const End sum{first->second.row,
+                  first->second.offset + (instruction.op == Op::add ? 1 : -1) * second->second.offset};
+    if (std::abs(sum.offset) <= most_turns) ends_[instruction.result] = sum;
+  }
+
   bool unroll(const Instruction& loop, Block& out) {
-    const auto begin = constants_.find(loop.operands[0]);
-    const auto end = constants_.find(loop.operands[1]);
-    if (begin == constants_.end() || end == constants_.end()) return false;
-    const double first = begin->second;
-    const double turns = std::max(end->second - first, 0.0);
+    const auto begin = ends_.find(loop.operands[0]);
+    const auto end = ends_.find(loop.operands[1]);
+    if (begin == ends_.end() || end == ends_.end() || begin->second.row != end->second.row) return false;
+    const double turns = std::max(end->second.offset - begin->second.offset, 0.0);
     if (turns > most_turns || !offsets_row(loop)) return false;
     double size = 0;
     walk(loop.blocks[0], [&](const Instruction&) { size += turns; });
@@ -47,7 +64,12 @@ class Unroller {
     allowance_ -= size;
 
     for (int turn = 0; turn < static_cast<int>(turns); ++turn) {
-      out.push_back({.type = Type::integer, .result = fresh(), .constant = first + turn, .place = loop.place});
+      out.push_back({.type = Type::integer, .result = fresh(), .constant = 1.0 * turn, .place = loop.place});
+      out.push_back({.op = Op::add,
+                     .type = Type::integer,
+                     .result = fresh(),
+                     .operands = {loop.operands[0], out.back().result},
+                     .place = loop.place});
       Names names{{loop.result, out.back().result}};
       Block body = loop.blocks[0];
       rename(body, names);
@@ -67,7 +89,7 @@ class Unroller {
   // And holds no other loop.
   bool offsets_row(const Instruction& loop) const {
     std::unordered_set<ValueId> turning{loop.result};
-    bool offsets = false;
+    bool offsets = rows_.contains(loop.operands[0]);
     bool nested = false;
     walk(loop.blocks[0], [&](const Instruction& each) {
       nested = nested || is_loop(each) || each.op == Op::parallel;
@@ -93,7 +115,7 @@ class Unroller {
   ValueId fresh() { return ValueId{program_.value_count++}; }
 
   Program& program_;
-  std::unordered_map<ValueId, double> constants_;
+  std::unordered_map<ValueId, End> ends_;
   std::unordered_set<ValueId> rows_;  // With or without offsets.
   double allowance_ = 0;              // What this kernel may still grow by.
 };
