@@ -9,6 +9,7 @@
 #include "check/columns.h"
 #include "check/conversions.h"
 #include "check/describe.h"
+#include "check/growth.h"
 #include "check/publish.h"
 #include "check/scalars.h"
 #include "check/storage.h"
@@ -186,7 +187,8 @@ Value native(const Call& call) {
     add_to_native(context, description, settled(context, argument.value, argument.name), argument.name);
   }
   if (!context.activity.dead) context.program.natives.push_back(std::move(description));
-  context.emitter.add({.op = ir::Op::native, .native = static_cast<int>(context.program.natives.size()) - 1});
+  add_growing_call(context, {.op = ir::Op::native, .native = static_cast<int>(context.program.natives.size()) - 1},
+                   call.arguments, call.place);
   return {};
 }
 

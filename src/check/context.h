@@ -166,6 +166,7 @@ struct Context {
   std::map<ir::ColumnId, ir::ColumnId> twins;     // The second buffer of a column that a stencil rewrites.
   std::map<std::size_t, std::string> overridden;  // What each override was applied to.
   std::map<ir::VariableId, std::vector<Follower>> followers;
+  std::set<ir::ValueId> started_values;    // What has been written to the new rows of followers.
   std::set<ir::ColumnId> started_columns;  // Those of followers that have been given new rows.
   std::vector<std::string> overridable;
   std::set<std::string> unknown;  // Names reported as not declared.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "check/growth.h"
 #include "check/scalars.h"
 
 namespace lusine::check {
@@ -79,7 +80,7 @@ std::set<Location> follow_results(const Context& context, const ir::Block& block
 Changes changes(const Context& context, const ir::Block& block) {
   Changes changed;
   ir::walk(block, [&](const ir::Instruction& instruction) {
-    if (!writes(instruction.op)) return;
+    if (!writes(instruction.op) || starts_follower(context, instruction)) return;
     for (const Location& location : touched(context, instruction)) {
       if (is_state(context, location)) changed.try_emplace(location, instruction.place);
     }

@@ -1,7 +1,9 @@
 #include "check/growth.h"
 
 #include "check/conversions.h"
+#include "check/kernels.h"
 #include "check/rows.h"
+#include "check/scalars.h"
 #include "check/storage.h"
 
 namespace lusine::check {
@@ -83,6 +85,15 @@ class IdleWrites {
   int now_ = 0;
 };
 
+void list_followed_tables(Context& context, const Value& value, std::vector<Column>& tables) {
+  if (const Column* column = value.column()) {
+    const auto found = context.followers.find(column->shape->count);
+    if (column->whole && found != context.followers.end() && found->second.size() > 1) tables.push_back(*column);
+  } else if (holds_column(value)) {
+    for (const Value& item : value.aggregate()->items) list_followed_tables(context, item, tables);
+  }
+}
+
 }  // namespace
 
 void follow_count(Context& context, const Column& column, bool declared) {
@@ -98,7 +109,29 @@ void start_followers(Context& context, const Column& table, const Shared<Row>& r
     if (parts.empty() || parts[0].storage->column == own) continue;
     for (const Scalar& part : parts) context.started_columns.insert(part.storage->column);
     const Value zero = zero_of(column.element);
-    write(context, at(context, column, row), declared ? default_of(context, zero, place) : zero, place);
+    const Value first = map_scalars(declared ? default_of(context, zero, place) : zero, [&](const Scalar& part) {
+      if (!part.constant) return part;
+      return with_id(part, *context.started_values.insert(emit(context, part)).first);
+    });
+    write(context, at(context, column, row), first, place);
+  }
+}
+
+bool starts_follower(const Context& context, const ir::Instruction& instruction) {
+  return only_writes(instruction) && context.started_values.contains(instruction.operands.back());
+}
+
+void add_growing_call(Context& context, ir::Instruction call, const Arguments& arguments, Place place) {
+  std::vector<Column> tables;
+  for (const Argument& argument : arguments) list_followed_tables(context, argument.value, tables);
+  std::vector<Scalar> before;
+  before.reserve(tables.size());
+  for (const Column& table : tables) before.push_back(row_count(context, *table.shape));
+  context.emitter.add(std::move(call));
+  for (std::size_t position = 0; position < tables.size(); ++position) {
+    const Column& table = tables[position];
+    run_kernel(context, table.shape, {.part = {{before[position], row_count(context, *table.shape)}}},
+               [&](const Shared<Row>& row) { start_followers(context, table, row, place); });
   }
 }
 

@@ -51,7 +51,7 @@ struct StatePart {
   Format format;
   VariableId variable = VariableId::none;
   ColumnId column = ColumnId::none;
-  std::optional<std::int32_t> capacity;  // Of the table, if this is its count.
+  std::optional<std::int32_t> capacity;  // If it counts or numbers rows, the most that it may hold.
 };
 
 // A file of the user's that was read when compiling.

@@ -2,6 +2,7 @@
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import lusine
@@ -197,3 +198,25 @@ def test_what_the_rigid_solver_only_reports_is_read_only(name: str) -> None:
         pendulum[name] = 1
     pendulum["world.bodies.velocity"] = 0
     assert pendulum.step() == 1
+
+
+def test_impossible_values_in_a_view_are_errors(tmp_path: Path) -> None:
+    points = lusine.compile(
+        """
+        enum metal { tin, gold };
+        struct point { vector<float<m>, 2> position; metal kind; int crowd; };
+        table<point> points(rows = 3);
+        void main()
+        {
+          let list = lusine.neighbours.cell_list(points.position, 1 m);
+          for (p : points) for (q : lusine.neighbours.near(points, list, p.position)) p.crowd += 1;
+        }
+        """,
+        threads=1,
+    )
+    points["points.kind"][1] = -5
+    with pytest.raises(lusine.InputError, match=r"`points\.kind` holds -5"):
+        points.save(tmp_path / "saved")
+    points["points.position"][0, 0] = np.nan
+    with pytest.raises(lusine.RunError, match="must be finite"):
+        points.step()
