@@ -106,7 +106,8 @@ void Crowd<D>::for_each_lane(int slab, const auto& work) {
 template <int D>
 void Crowd<D>::fill(Batch<D>& batch, int lane, const Link& link) const {
   Contact<D>& contact = scene_->contacts[link.contact];
-  aim(contact, *scene_, dt_);
+  // The last sweep looks a substep past the step's end.
+  aim(contact, *scene_, dt_ + time_);
   const Body<D>& first = scene_->bodies[contact.first];
   const Body<D>& second = scene_->bodies[contact.second];
   const int first_slot = batch.first[lane] = link.first;

@@ -122,7 +122,16 @@ void Workshop::release(std::uint64_t bytes) {
   released_.notify_all();
 }
 
+void Workshop::abandon() {
+  const std::lock_guard lock(mutex_);
+  for (runtime::Simulation* simulation : simulations_) simulation->interrupt();
+}
+
 void Runner::drop() {
+  {
+    const std::lock_guard lock(workshop_.mutex_);
+    std::erase(workshop_.simulations_, simulation_.get());
+  }
   simulation_.reset();
   workshop_.release(std::exchange(claimed_, 0));
 }
@@ -154,6 +163,8 @@ void Runner::load(std::size_t run) {
   workshop_.claim(bytes);
   claimed_ = bytes;
   simulation_ = std::make_unique<runtime::Simulation>(build_->program, options);
+  const std::lock_guard listing(workshop_.mutex_);
+  workshop_.simulations_.push_back(simulation_.get());
 }
 
 void Runner::prepare(std::size_t run) {
@@ -194,6 +205,8 @@ std::optional<Row> Runner::perform(std::size_t run, const std::function<bool()>&
     began = true;
     Row row{.run = run};
     return fill(row, go_on) ? std::optional(std::move(row)) : std::nullopt;
+  } catch (const runtime::Interrupted&) {
+    return std::nullopt;
   } catch (const std::runtime_error& error) {
     return failed(error.what());
   } catch (const std::bad_alloc&) {
@@ -238,6 +251,7 @@ std::size_t run_here(const Job& job, std::span<const std::size_t> runs, Cores co
   std::unique_lock lock(mutex);
   while (!ended.wait_for(lock, patience, [&] { return working == 0; })) {
     if (!receiver.go_on()) going = false;
+    if (!going) workshop.abandon();
   }
   if (error) std::rethrow_exception(error);
   return workshop.compilations();

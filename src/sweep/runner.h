@@ -19,6 +19,8 @@ class Workshop {
   Workshop(const Job& job, std::size_t runners);
 
   std::size_t compilations() const { return compilations_; }
+  // Ends the runs that are under way, even within a step. Any thread may call it.
+  void abandon();
 
  private:
   friend class Runner;
@@ -37,6 +39,7 @@ class Workshop {
   std::mutex mutex_;
   std::condition_variable released_;
   std::deque<std::shared_ptr<Shelf>> shelves_;
+  std::vector<runtime::Simulation*> simulations_;  // The runners' own.
   std::uint64_t claimed_ = 0;
   std::size_t compilations_ = 0;
 };
@@ -49,7 +52,7 @@ class Runner {
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
-  // Nothing if `go_on` cut it short.
+  // Nothing if `go_on` cut it short, or if it was abandoned.
   std::optional<Row> perform(std::size_t run, const std::function<bool()>& go_on);
 
  private:

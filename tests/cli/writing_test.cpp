@@ -15,7 +15,7 @@ TEST_F(Cli, DescribesALibraryNameWithItsUnitsAndComment) {
 
 TEST_F(Cli, LeavesWhatIsPrivateOutOfTheReference) {
   const std::string page = lusine({"reference", "--markdown"}).out;
-  EXPECT_TRUE(mentions(page, {"determinant", "int passes;", "} pointer;"}));
+  EXPECT_TRUE(mentions(page, {"determinant", "int count;", "} pointer;"}));
   for (const char* hidden : {"private ", "cofactor<", "float signal;", "return "}) {
     EXPECT_EQ(page.find(hidden), std::string::npos) << hidden;
   }

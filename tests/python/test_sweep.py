@@ -242,6 +242,14 @@ def test_what_is_wrong_is_refused_before_any_run(words: list[str], cause: str) -
     assert cause in done.stderr
 
 
+def test_ctrl_c_ends_a_run_whose_step_never_does() -> None:
+    Path("stuck.lus").write_text("host struct { int k; } s; float x; void main() { while (s.k > 1) x = 1 - x; }")
+    with under_way("stuck.lus", "--over", "k=1, 2", "--threads", "1", rows=1) as process:
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 128 + signal.SIGINT
+    assert Path("table.csv.partial").read_text().count("\n[") == 1
+
+
 def test_a_sweep_resumes_after_ctrl_c_and_a_kill_but_only_as_it_was() -> None:
     assert lusine("sweep", *SLOW, "--out", "whole.csv").returncode == 0
     with under_way(*SLOW) as process:
