@@ -38,7 +38,12 @@ dev_build() {
 }
 
 run_tests() { ctest --test-dir "$1" --tests-regex "$2" --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --output-on-failure \
-  --timeout 900 --no-tests=error; }
+  --timeout 900 --no-tests=error "${@:3}"; }
+
+can_test_page() {
+  { [[ -n ${LUSINE_CHROMIUM:-} ]] || has chromium || has chromium-browser || has google-chrome; } &&
+    (($(node --print 'parseInt(process.versions.node)') >= 20))
+}
 
 test_with_sanitizers() {
   local pattern=$1 part parts=()
@@ -58,12 +63,16 @@ build_tests() {
 }
 
 dev_test() {
-  local pattern=${1:-.}
+  local pattern=${1:-.} without=()
   use_python || say "leaving out the Python tests, which need micromamba, mamba or conda"
+  if ! can_test_page; then
+    say "leaving out the page's tests, which need Chromium and Node.js 20"
+    without=(--exclude-regex '^page$')
+  fi
   exclusively build/.lock build_tests
   # The software Vulkan driver complains without it.
   export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
-  run_tests build "$pattern"
+  run_tests build "$pattern" "${without[@]}"
   test_with_sanitizers "$pattern"
 }
 
