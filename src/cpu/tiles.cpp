@@ -165,7 +165,8 @@ void Tiles::run_bands() {
   const auto border = [&](int band) { return slabs_ * band / bands; };
   // A tile of single rows stays in the first cache from one kernel to the next. A lattice's lines cannot, and taller
   // tiles give the prefetchers longer runs.
-  const std::int64_t bytes = axis_ == 0 ? plan_.machine.first_cache / 2 : cache() / 8;
+  const std::int64_t bytes =
+      axis_ == 0 ? plan_.machine.first_cache / 2 : std::max(cache() / 8, plan_.machine.second_cache / 4);
   const std::int64_t tile = std::max<std::int64_t>(bytes / slab_bytes(), 1);
   const std::vector<Strip> all = strips();
   threads_.for_each(bands, [&](int band) {
