@@ -132,6 +132,22 @@ void Builder::rarely(Value* condition, BasicBlock* rare, BasicBlock* usual) {
   CreateCondBr(condition, rare, usual, llvm::MDBuilder(getContext()).createUnlikelyBranchWeights());
 }
 
+Value* Builder::mended(Value* usual, Value* condition, llvm::function_ref<Value*()> mend) {
+  BasicBlock* before = GetInsertBlock();
+  BasicBlock* rare = block("mend");
+  BasicBlock* after = block("after");
+  rarely(condition, rare, after);
+  SetInsertPoint(rare);
+  Value* careful = mend();
+  BasicBlock* mending = GetInsertBlock();
+  CreateBr(after);
+  SetInsertPoint(after);
+  llvm::PHINode* result = CreatePHI(usual->getType(), 2);
+  result->addIncoming(usual, before);
+  result->addIncoming(careful, mending);
+  return result;
+}
+
 void Builder::count(Value* begin, Value* end, int step, llvm::function_ref<void(Value*)> body) {
   when(CreateICmpSLT(begin, end), [&] {
     BasicBlock* before = GetInsertBlock();

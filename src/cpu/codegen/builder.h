@@ -63,6 +63,8 @@ class Builder : public llvm::IRBuilder<> {
   BasicBlock* block(const char* name);
   void when(Value* condition, Action then, Action otherwise = {});
   void rarely(Value* condition, BasicBlock* rare, BasicBlock* usual);
+  // `usual`, unless the rare condition holds: only then is `mend` run, to give the value.
+  Value* mended(Value* usual, Value* condition, llvm::function_ref<Value*()> mend);
   // Runs `body` with a counter that goes from `begin` by `step` while it is below `end`.
   void count(Value* begin, Value* end, int step, llvm::function_ref<void(Value*)> body);
   // The int for a 64-bit counter that fits one. `at_row` then uses the counter itself.

@@ -108,16 +108,7 @@ Value* Builder::sine_or_cosine(Op op, Value* x) {
   Value* near = CreateBitCast(CreateXor(CreateBitCast(chosen, bits_type(x)), sign), x->getType());
 
   Value* far = CreateFCmpOGT(on_reals(Op::absolute, x), real_like(x, format.largest_angle));
-  llvm::AllocaInst* result = cell(x->getType());
-  CreateStore(near, result);
-  BasicBlock* mend = block("mend");
-  BasicBlock* after = block("after");
-  rarely(any(far), mend, after);
-  SetInsertPoint(mend);
-  CreateStore(CreateSelect(far, from_library(op, x), near), result);
-  CreateBr(after);
-  SetInsertPoint(after);
-  return get(result);
+  return mended(near, any(far), [&] { return CreateSelect(far, from_library(op, x), near); });
 }
 
 // With x = k log 2 + r, it is 2ᵏ exp r. The power comes in two halves, so that only the result can leave the range.

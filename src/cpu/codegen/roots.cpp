@@ -59,19 +59,10 @@ Builder::Root Builder::quick_rsqrt(Value* x) { return refines_roots() ? refined_
 Value* Builder::checked_rsqrt(Value* x, Value* mask) {
   // A lane that is off must not spoil the one that it is paired with.
   const Root quick = quick_rsqrt(refines_roots() ? x : blend(mask, x, real_like(x, 1)));
-  BasicBlock* usual = GetInsertBlock();
-  BasicBlock* mend = block("mend");
-  BasicBlock* after = block("after");
-  rarely(any(doubtful(join_doubts(no_doubt(lanes_of(x)), quick.doubt))), mend, after);
-  SetInsertPoint(mend);
-  Value* careful = on_reals(ir::Op::rsqrt, x);
-  if (refines_roots()) careful = CreateSelect(doubtful(quick.doubt), careful, quick.value);
-  CreateBr(after);
-  SetInsertPoint(after);
-  llvm::PHINode* result = CreatePHI(x->getType(), 2);
-  result->addIncoming(quick.value, usual);
-  result->addIncoming(careful, mend);
-  return result;
+  return mended(quick.value, any(doubtful(join_doubts(no_doubt(lanes_of(x)), quick.doubt))), [&] {
+    Value* careful = on_reals(ir::Op::rsqrt, x);
+    return refines_roots() ? CreateSelect(doubtful(quick.doubt), careful, quick.value) : careful;
+  });
 }
 
 // Two halves share one division, since 1 / √a = b √a / (a b) (Montgomery's trick), and the roots do not wait for it.
