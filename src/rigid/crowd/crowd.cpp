@@ -81,6 +81,7 @@ void Crowd<D>::advance(Scene<D>& scene, const Plan& plan, const Throng& throng, 
     for (const auto& member : joints_.members()) members_[member.slot].landed = true;
   }
   run_to(2 * landing_ + 1);
+  ballast_.drop(scene);
 }
 
 template <int D>
@@ -98,18 +99,19 @@ int Crowd<D>::with_joints(double wanted) const {
 template <int D>
 void Crowd<D>::bear(const Throng& throng) {
   Trial trial{.own_substeps = substeps_for(throng.rate), .outside = force_from_outside()};
-  double wanted = substeps_for(rate_for_forces(false));
-  for (bool again = true; again;) {
+  for (bool again = true, latest = false; again; latest = true) {
+    if (ballast_for_force(burden_, infinity) > burden_.lightest)
+      weigh_down(latest, [this](double force) { return ballast_for_force(burden_, force); });
+    if (latest || !ballast_.empty()) joints_.restart();
+    const double wanted = substeps_for(rate_for_forces(latest));
     const int substeps = with_joints(std::max({wanted, trial.substeps, trial.own_substeps}));
     trial.substeps = substeps;
     softness_ = softness_under(burden_, trial, dt_, D);
     const bool joints_held = solve(substeps);
     run_to(2 * landing_);
-    wanted = substeps_for(rate_for_forces(true));
     const bool blow = length(momentum_gained()) > least_blow * burden_.whole * dt_;
-    again = !joints_held || wanted > most_shortfall * substeps || (blow && !trial.blow);
+    again = !joints_held || substeps_for(rate_for_forces(true)) > most_shortfall * substeps || (blow && !trial.blow);
     trial.blow |= blow;
-    if (again && !joints_.empty()) joints_.restart();
   }
 }
 
@@ -124,7 +126,7 @@ Vector<D> Crowd<D>::momentum_gained() const {
 }
 
 // Only joints and shocks need all the slabs to be at one stage, so without them nothing is done yet. Returns false if
-// the joints need more substeps.
+// the joints need more substeps, or a shock has called for ballast.
 template <int D>
 bool Crowd<D>::solve(int substeps) {
   time_ = dt_ / substeps;
@@ -142,7 +144,7 @@ bool Crowd<D>::solve(int substeps) {
     member.root = members_[member.slot].root;
   }
   for (int stage = first_halving; stage < landing_; ++stage) {
-    if (shock_.span > 0) settle(stage, pass_of(stage));
+    if (shock_.span > 0 && !settle(stage, pass_of(stage))) return false;
     run_to(2 * (stage + 1));
     if (!joints_.empty()) joints_.solve(pass_of(stage), time_, velocities_);
   }

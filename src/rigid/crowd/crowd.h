@@ -3,9 +3,11 @@
 // share, and a slab's contacts are coloured so that those of one colour share no free body and can run in vector lanes.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <vector>
 
+#include "rigid/crowd/ballast.h"
 #include "rigid/crowd/crowd_joints.h"
 #include "rigid/crowd/filling.h"
 #include "rigid/crowd/slabs.h"
@@ -50,11 +52,15 @@ class Crowd {
   Motion<D> unpack(int slot, const Packed<D>& packed) const;
 
   // In crowd_shocks.cpp.
-  void settle(int stage, Pass pass);
+  bool settle(int stage, Pass pass);
   std::pair<double, double> latest_change() const;
+  double greatest_gain() const;
 
   // In crowd_contacts.cpp.
+  void for_each_force(bool latest, const auto& work) const;
   double rate_for_forces(bool latest) const;
+  double greatest_strain() const;
+  void weigh_down(bool latest, const std::function<double(double force)>& mass_for);
   double force_from_outside() const;
   void fill(int slab);
   void drain(int slab);
@@ -90,6 +96,7 @@ class Crowd {
   std::mutex spare_mutex_;
 
   CrowdJoints<D> joints_;
+  Ballast<D> ballast_;
 };
 
 }  // namespace lusine::rigid

@@ -16,23 +16,48 @@ constexpr int most_idle_batches = 128;
 
 }  // namespace
 
-// By the forces that the step begins with, or else by those that it has just found.
+// The normal forces that the step begins with, or else those that it has found so far.
 template <int D>
-double Crowd<D>::rate_for_forces(bool latest) const {
-  double rate = 0;
-  for (int slab = 0; slab < slabs_.count() && burden_.force > 0; ++slab) {
+void Crowd<D>::for_each_force(bool latest, const auto& work) const {
+  for (int slab = 0; slab < slabs_.count(); ++slab) {
     for (int index = slabs_.start(slab).link; index < slabs_.start(slab + 1).link; ++index) {
       const Contact<D>& contact = scene_->contacts[slabs_.links()[index].contact];
       const int lane = lanes_[index];
       const double force = latest
                                ? to_mean_force_ * loads_[slab].batches[lane / batch_width].totals[0][lane % batch_width]
                                : pressure_on(contact);
-      if (force == 0) continue;
-      const double give = scene_->bodies[contact.first].inverse_mass + scene_->bodies[contact.second].inverse_mass;
-      rate = std::max(rate, rate_for_force(burden_, force, give / contact.size));
+      if (force != 0) work(contact, force);
     }
   }
+}
+
+template <int D>
+double Crowd<D>::rate_for_forces(bool latest) const {
+  double rate = 0;
+  for_each_force(latest, [&](const Contact<D>& contact, double force) {
+    const double give = scene_->bodies[contact.first].inverse_mass + scene_->bodies[contact.second].inverse_mass;
+    rate = std::max(rate, rate_for_force(burden_, force, give / contact.size));
+  });
   return rate;
+}
+
+// The highest speed that one contact's impulse so far would give to one of its bodies.
+template <int D>
+double Crowd<D>::greatest_strain() const {
+  double most = 0;
+  for_each_force(true, [&](const Contact<D>& contact, double force) {
+    for (const int body : {contact.first, contact.second})
+      most = std::max(most, dt_ * force * scene_->bodies[body].inverse_mass);
+  });
+  return most;
+}
+
+template <int D>
+void Crowd<D>::weigh_down(bool latest, const std::function<double(double force)>& mass_for) {
+  for_each_force(latest, [&](const Contact<D>& contact, double force) {
+    const double mass = mass_for(force);
+    for (const int body : {contact.first, contact.second}) ballast_.raise(*scene_, body, mass);
+  });
 }
 
 // As the step begins.
@@ -137,6 +162,10 @@ void Crowd<D>::colour(int slab) {
 
 template double Crowd<2>::rate_for_forces(bool) const;
 template double Crowd<3>::rate_for_forces(bool) const;
+template double Crowd<2>::greatest_strain() const;
+template double Crowd<3>::greatest_strain() const;
+template void Crowd<2>::weigh_down(bool, const std::function<double(double)>&);
+template void Crowd<3>::weigh_down(bool, const std::function<double(double)>&);
 template double Crowd<2>::force_from_outside() const;
 template double Crowd<3>::force_from_outside() const;
 template void Crowd<2>::fill(int);

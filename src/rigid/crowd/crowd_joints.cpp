@@ -91,6 +91,7 @@ int CrowdJoints<D>::demanded() const {
 
 template <int D>
 void CrowdJoints<D>::restart() {
+  if (empty()) return;
   elapsed_ = 0;
   fresh_ = true;
   for_each_pack([&](const Pack& pack, auto& solver, std::span<Member>) {

@@ -19,6 +19,9 @@ constexpr double telling_share = 1.0 / 16;
 // A body that is crushed has no force that holds it, so a force counts only up to this many burdens.
 constexpr double most_burdens = 1000;
 
+// Ballast is at most this share of the mass that bears on it.
+constexpr double ballast_share = 2e-5;
+
 // A blow closes a contact by at most this share of the size in a substep.
 constexpr double travel_share = 0.5;
 
@@ -32,6 +35,8 @@ constexpr double tower_margin = 4;
 // share of its size in a step.
 constexpr double level_cosine = 0.9986;
 constexpr double still_share = 5e-3;
+
+double steady_force(const Burden& burden, double force) { return std::min(force / telling_share, burden.force); }
 
 double mean_size(const Stature& stature) { return stature.sizes / stature.bodies; }
 
@@ -90,7 +95,7 @@ Burden burden_of(const Stature& stature, double gravity, double stopping) {
   const double force = stature.heaviest * pull + load;
   const double total = stature.mass * pull + load;
   if (force <= least_burden * stature.lightest * pull) return {.weight = stature.heaviest * pull, .whole = total};
-  return {force, total, force / stature.heaviest, stature.heaviest * pull, total};
+  return {force, total, force / stature.heaviest, stature.heaviest * pull, total, stature.lightest};
 }
 
 double rate_for_pile(const Stature& stature, double gravity, bool grounded) {
@@ -118,8 +123,12 @@ double rate_for_tower(const Stature& stature, double gravity, const Stacking& st
 
 double rate_for_blow(const Stature& stature, double speed) { return speed / (travel_share * stature.smallest); }
 
+double ballast_for_force(const Burden& burden, double force) {
+  return ballast_share * steady_force(burden, force) / burden.pull;
+}
+
 double rate_for_force(const Burden& burden, double force, double give) {
-  const double steady = std::min(force / telling_share, burden.force) / burden_share;
+  const double steady = steady_force(burden, force) / burden_share;
   const double felt = std::max(force, (force - burden.total) / yielding_share);
   return std::sqrt(give * std::max(steady, std::min(felt, most_burdens * burden.force) / any_share));
 }

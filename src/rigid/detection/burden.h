@@ -41,6 +41,7 @@ struct Burden {
   double pull = 0;    // The acceleration that `force` would give the heaviest.
   double weight = 0;  // Of the heaviest, even if that is no burden.
   double whole = 0;   // `total`, even if that is no burden. In a crowd it is the sum over the islands, not the most.
+  double lightest = infinity;  // Of the masses that may bear it.
 };
 
 // The force with which a joint presses on a crowd, in which the most that a contact bears is `pressure`.
@@ -62,6 +63,9 @@ double rate_for_tower(const Stature& stature, double gravity, const Stacking& st
 
 // So that bodies which meet at this speed do not sink through the smallest.
 double rate_for_blow(const Stature& stature, double speed);
+
+// The least mass that a body is given while it passes on a force.
+double ballast_for_force(const Burden& burden, double force);
 
 // So that a contact bears a force, when `give` is the sum of its bodies' inverse masses over its size.
 double rate_for_force(const Burden& burden, double force, double give);

@@ -92,6 +92,8 @@ void Planner<D>::form_crowds() {
     crowd.rate = std::max(crowd.rate, rate);
     crowd.burden.force = std::max(crowd.burden.force, burden.force);
     crowd.burden.total = std::max(crowd.burden.total, burden.total);
+    crowd.burden.pull = std::max(crowd.burden.pull, burden.pull);
+    crowd.burden.lightest = std::min(crowd.burden.lightest, burden.lightest);
     crowd.burden.whole += burden.whole;
     crowd.burden.weight = std::max(crowd.burden.weight, burden.weight);
     crowd.shock = {std::min(crowd.shock.speed, tally.shock.speed), std::max(crowd.shock.span, tally.shock.span),

@@ -28,8 +28,6 @@ constexpr double least_spreads = 8;
 constexpr double still_rate = 2e-2;
 // To sweep a greater heap for each light body that falls on it would make the end of every pour slow.
 constexpr int most_still_bodies = 1000;
-// Sweeps would not settle a blow between masses that differ more, so it is taken as a burden is.
-constexpr double most_mass_ratio = 1e5;
 // A point that closes no faster than it would fall in this many steps only trembles.
 constexpr double tremor_steps = 2;
 // Joints make a shock dear, and so does a heap that only one light body strikes. There it must be as fast as a fall of
@@ -82,8 +80,7 @@ void Planner<D>::find_shocks() {
     // A reach counts one fall. Only what is small or thin can be shocked by less than a tremor.
     const bool is_heap = tally.contacts > std::max(small_contacts, 5 * stature.bodies / 2);
     const double least = (is_heap ? 1 + tremor_steps : 1) * fall + slop_share * stature.smallest / 2;
-    tally.stirred =
-        tally.path == Path::crowd && tally.reach > least && stature.heaviest <= most_mass_ratio * stature.lightest;
+    tally.stirred = tally.path == Path::crowd && tally.reach > least;
   }
   if (std::ranges::none_of(tallies_, &Tally::stirred)) return;
   find_lumps();
