@@ -15,6 +15,8 @@ constexpr double most_crowd_substeps = 4096;
 constexpr double many_contacts = 4000;
 constexpr double most_luxury = 2.5;
 constexpr std::size_t contacts_in_joint = 8;  // By their cost in a substep.
+// A shock begins up to a substep early, and a motor or a damper brakes from then on. With those it takes so many.
+constexpr int braked_substeps = 64;
 // A step under a burden is taken again if its forces called for this many times its substeps.
 constexpr double most_shortfall = 1.5;
 // A crowd that gains momentum at this many times its whole burden has had a blow.
@@ -72,7 +74,10 @@ void Crowd<D>::advance(Scene<D>& scene, const Plan& plan, const Throng& throng, 
     bear(throng);
   } else {
     // In a shock contacts do not give, so no load calls for more substeps.
-    const double wanted = shock_.span > 0 ? least_crowd_substeps : substeps_for(throng.rate);
+    const auto brakes = [&](int joint) { return scene.joints[joint].drive.brakes(); };
+    const double wanted = shock_.span == 0                             ? substeps_for(throng.rate)
+                          : std::ranges::any_of(throng.joints, brakes) ? braked_substeps
+                                                                       : least_crowd_substeps;
     while (!solve(with_joints(wanted))) joints_.restart();
   }
   if (may_repeat()) for_each_index(slabs_.count(), 1, [this](std::size_t slab) { drain(static_cast<int>(slab)); });

@@ -24,6 +24,7 @@ void Impacts<D>::follow(Scene<D>& scene, const Plan& plan, double dt) {
   if (watches_.empty()) return;
   link_up();
   for (int watch = 0; watch < std::ssize(watches_); ++watch) first_look(watch);
+  for (const int body : bodies_) slide(body);
   for (const Watch& watch : watches_) {
     for (const int body : {watch.first, watch.second}) {
       if (watch.bounces && !watch.resting && flights_[body].assembly >= 0) bring_to(body, 0);
@@ -106,6 +107,8 @@ void Impacts<D>::hold(int index, bool held) {
   if (!flight.followed) return;
   const Body<D>& body = scene_->bodies[index];
   flight.held = held;
+  flight.drift = {};
+  flight.twist = {};
   flight.pull = held ? Vector<D>{} : scene_->gravity + body.inverse_mass * linear(body.load);
 }
 
@@ -116,10 +119,10 @@ Moving<D> Impacts<D>::state_at(int index, double time) const {
   if (!flight.followed) return coast(body, {body.pose, body.velocity}, time);
   const double span = time - flight.time;
   if (span == 0) return flight.state;
-  if (flight.held && flight.assembly < 0) return coast(body, flight.state, span);
+  const bool flies = !flight.held && flight.assembly < 0;
   const auto kick = [&](Moving<D> state) {
-    state.velocity += (span / 2) * (flight.assembly < 0 ? acceleration(body, state.pose.turn, scene_->gravity)
-                                                        : join<D>(flight.pull, flight.twist));
+    state.velocity += (span / 2) * (flies ? acceleration(body, state.pose.turn, scene_->gravity)
+                                          : join<D>(flight.pull, flight.twist));
     return state;
   };
   return kick(coast(body, kick(flight.state), span));
@@ -257,7 +260,7 @@ void Impacts<D>::land(int index) {
   const Flight& flight = flights_[index];
   Body<D>& body = scene_->bodies[index];
   Moving<D> state = state_at(index, flight.solved ? 0 : dt_);
-  if (flight.solved && flight.held && flight.assembly < 0) {
+  if (flight.solved && flight.held && flight.assembly < 0 && squared(flight.drift) == 0) {
     // Its speed is as it was at the blow, so to set it back uphill would give it energy.
     const Vector<D> down = unit(scene_->gravity);
     const double rise = dot(flight.state.pose.position - state.pose.position, down);

@@ -1,7 +1,7 @@
 // Bounces, each at its own moment and with the true shapes, however many bodies there are.
 //
-// Before the solvers run, each body is followed through the step on a clock of its own: along its parabola, straight
-// on if something holds it up, or as its joints make it go. Each contact that bounces is looked at again before its gap
+// Before the solvers run, each body is followed through the step on a clock of its own: along its parabola, along
+// what holds it up, or as its joints make it go. Each contact that bounces is looked at again before its gap
 // can have closed (conservative advancement, Mirtich 1996), and the looks are taken in order of time. Blows that fall
 // together are solved together.
 //
@@ -40,8 +40,9 @@ class Impacts {
  private:
   struct Flight {
     Moving<D> state;
-    Vector<D> pull{};  // Its acceleration, which is none while it is held,
-    Spin<D> twist{};   // and that of its spin if it has joints.
+    Vector<D> pull{};   // Its acceleration,
+    Spin<D> twist{};    // and that of its spin if it is held or has joints.
+    Motion<D> drift{};  // Those two while it is held, but for its joints.
     double time = 0;
     double turned = 0;     // In radians, until `time`.
     double excursion = 0;  // The farthest that its outline has been from where it began.
@@ -131,6 +132,11 @@ class Impacts {
   double resting_speed(const Watch& watch, const Vector<D>& normal) const;
   void rest(Watch& watch, const Vector<D>& normal);
   void schedule(int watch, double due);
+  void look_ahead_again(int body);
+
+  // In impacts_slides.cpp.
+  Motion<D> drift_of(int body) const;
+  void slide(int body);
 
   // In impacts_blows.cpp.
   void strike(int watch);

@@ -47,7 +47,10 @@ void Impacts<D>::try_out(const Assembly& assembly, double span) {
     body.pose = state.pose;
     body.velocity = way * state.velocity;
     body.turned = state.turned;
-    if (flights_[index].held) body.load = join<D>(-body.mass * scene_->gravity, {});
+    if (!flights_[index].held) return;
+    const Motion<D>& drift = flights_[index].drift;
+    body.load =
+        join<D>(body.mass * (linear(drift) - scene_->gravity), turned(body.pose.turn, body.inertia) * angular(drift));
   };
   for (const int index : island.bodies) put(index);
   for (const int index : island.joints) {
@@ -144,7 +147,7 @@ void Impacts<D>::set_back(Assembly& assembly) {
   ends.reserve(island.bodies.size());
   for (const int index : island.bodies) ends.push_back(flights_[index].state);
   bring_to(assembly, 0);
-  const auto is_reversible = [&](int index) { return joints_[index].drive.effort + joints_[index].drive.damping == 0; };
+  const auto is_reversible = [&](int index) { return !joints_[index].drive.brakes(); };
   if (std::ranges::all_of(island.joints, is_reversible)) return;
   for (int shot = 0; shot < shots; ++shot) {
     try_out(assembly, dt_);

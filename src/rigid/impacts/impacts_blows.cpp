@@ -188,6 +188,7 @@ void Impacts<D>::note_blow(int body, const Motion<D>& velocity) {
     watch.resting = false;
     glance(index);
   }
+  slide(body);
 }
 
 template void Impacts<2>::strike(int);

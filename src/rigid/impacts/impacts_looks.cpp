@@ -129,10 +129,15 @@ void Impacts<D>::rest(Watch& watch, const Vector<D>& normal) {
     bring_to(body, now_);
     hold(body, true);
     // What falls with it has now something to fall on.
-    for (const int other : watches_of(body)) {
-      const Watch& next = watches_[other];
-      if (next.bounces && !next.resting && !next.striking && next.due > now_) glance(other);
-    }
+    look_ahead_again(body);
+  }
+}
+
+template <int D>
+void Impacts<D>::look_ahead_again(int body) {
+  for (const int index : watches_of(body)) {
+    const Watch& watch = watches_[index];
+    if (watch.bounces && !watch.resting && !watch.striking && watch.due > now_) glance(index);
   }
 }
 
@@ -169,7 +174,11 @@ void Impacts<D>::look(int index) {
   if (strikes || is_sunk || sight.rate < (is_pressed ? slow : -0.1 * touch_share * size / dt_)) {
     if (!is_loaded(probe_) && passes(probe_, *scene_, first.pose, second.pose, shortest_hop * dt_ * velocity))
       return look_after(ledge_share * size / 2, length(velocity) + turning, length(falling), least_wait_touching);
-    if (!strikes || watch.strikes >= most_strikes(probe_.material.restitution)) return rest(watch, sight.normal);
+    if (!strikes || watch.strikes >= most_strikes(probe_.material.restitution)) {
+      rest(watch, sight.normal);
+      slide(watch.first);
+      return slide(watch.second);
+    }
     watch.striking = true;
     return striking_.push_back(index);
   }
@@ -180,6 +189,8 @@ void Impacts<D>::look(int index) {
 
 template void Impacts<2>::schedule(int, double);
 template void Impacts<3>::schedule(int, double);
+template void Impacts<2>::look_ahead_again(int);
+template void Impacts<3>::look_ahead_again(int);
 template void Impacts<2>::first_look(int);
 template void Impacts<3>::first_look(int);
 template void Impacts<2>::glance(int);

@@ -40,6 +40,7 @@ Mechanism<D>::Mechanism(Scene<D>& scene, const Island& island, double dt)
   }
   for (auto& link : joints_) {
     springs_ = std::max(springs_, substeps_for_spring(scene, *link.item, dt));
+    brakes_ |= link.item->drive.brakes();
     link.item->reaction = {};
   }
   for (auto& link : contacts_) {
@@ -261,7 +262,7 @@ bool Mechanism<D>::first_half(double time) {
   for (const Gauge& gauge : gauges_) {
     const double impulse = solver_.rows[gauge.row].impulse;
     if (gauge.contact) {
-      const bool may_rest = !gauge.contact->bounces || gauge.value <= touch_share * gauge.size;
+      const bool may_rest = !(gauge.contact->bounces || gauge.timed) || gauge.value <= touch_share * gauge.size;
       gauge.contact->grips[gauge.point].held = impulse > 0 && may_rest;
     } else {
       pushed_.push_back(impulse);

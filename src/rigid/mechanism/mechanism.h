@@ -80,6 +80,7 @@ class Mechanism {
 
   // In mechanism_impacts.cpp.
   double resting_speed(const Gauge& gauge) const;
+  bool is_sudden(const Gauge& gauge) const;
   bool strikes(const Gauge& gauge) const;
   double time_to_impact(double most);
   void resolve_impacts();
@@ -98,8 +99,9 @@ class Mechanism {
 
   Scene<D>* scene_;
   double dt_;
-  double nominal_;      // The length of a substep that nothing shortens.
-  double springs_ = 0;  // The substeps a second that they need.
+  double nominal_;       // The length of a substep that nothing shortens.
+  double springs_ = 0;   // The substeps a second that they need.
+  bool brakes_ = false;  // A joint does.
   int free_;
   Body<D> world_{.mobility = Mobility::fixed};
   std::vector<Body<D>*> members_;  // The free ones first.

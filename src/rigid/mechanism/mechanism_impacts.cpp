@@ -18,9 +18,16 @@ double Mechanism<D>::resting_speed(const Gauge& gauge) const {
   return nominal_ * std::max(pressing(row.first), pressing(row.second)) + 0.1 * touch_share * gauge.size / dt_;
 }
 
+// Whether its blow takes no time. Any other is part of a half substep, through which a motor or a damper would brake.
+template <int D>
+bool Mechanism<D>::is_sudden(const Gauge& gauge) const {
+  if (gauge.contact->bounces) return true;
+  return brakes_ && -solver_.rows[gauge.row].rate(solver_.velocities) * nominal_ >= fast_share * gauge.size;
+}
+
 template <int D>
 bool Mechanism<D>::strikes(const Gauge& gauge) const {
-  return gauge.contact && gauge.contact->bounces && gauge.value <= touch_share * gauge.size &&
+  return gauge.contact && gauge.value <= touch_share * gauge.size && is_sudden(gauge) &&
          solver_.rows[gauge.row].rate(solver_.velocities) < -resting_speed(gauge);
 }
 
@@ -32,12 +39,12 @@ double Mechanism<D>::time_to_impact(double most) {
     if (!gauge.contact || gauge.value <= touch_share * gauge.size) continue;
     const Row<D>& row = solver_.rows[gauge.row];
     const double closing = -row.rate(solver_.velocities);
-    const bool bounces = gauge.contact->bounces;
-    if (!bounces && closing * most < fast_share * gauge.size) continue;
+    const bool sudden = is_sudden(gauge);
+    if (!sudden && closing * most < fast_share * gauge.size) continue;
     const double fall = std::max(0.0, -dot(linear(row.on_second), linear(pull(row.second) - pull(row.first))));
     const double arriving = std::sqrt(closing * closing + 2 * fall * gauge.value);
     if (closing + arriving <= 0 || arriving <= resting_speed(gauge)) continue;
-    gauge.timed = bounces;
+    gauge.timed = sudden;
     time = std::min(time, 2 * gauge.value / (closing + arriving));
   }
   return time;

@@ -152,6 +152,7 @@ struct Drive {
   double damping = 0;
   double rest = 0;
 
+  bool brakes() const { return effort + damping > 0; }
   bool operator==(const Drive&) const = default;
 };
 
