@@ -67,7 +67,7 @@ void Crowd<D>::advance(Scene<D>& scene, const Plan& plan, const Throng& throng, 
   shock_ = throng.shock;
   newly_cut_ = slabs_.cut(scene, plan, throng);
   make_room();
-  const auto cost = static_cast<double>(throng.contacts + contacts_in_joint * throng.joints.size());
+  const auto cost = static_cast<double>(1 + throng.contacts + contacts_in_joint * throng.joints.size());
   luxury_ = std::clamp(std::sqrt(many_contacts / cost), 1.0, most_luxury);
   joints_.begin(scene, throng.joints, dt);
   if (bears()) {

@@ -20,8 +20,6 @@ template <int D>
 class Crowd {
  public:
   void advance(Scene<D>& scene, const Plan& plan, const Throng& throng, double dt);
-  // Those of the latest step.
-  std::span<const Link> links() const { return slabs_.links(); }
 
  private:
   static constexpr int colour_count = 64;

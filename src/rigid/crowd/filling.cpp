@@ -1,5 +1,6 @@
 #include "rigid/crowd/filling.h"
 
+#include "rigid/scene/bracing.h"
 #include "rigid/scene/course.h"
 #include "rigid/scene/points.h"
 
@@ -27,6 +28,7 @@ class Quarter {
 
   void fill() {
     aim_contacts();
+    if constexpr (D == 3) brace_contacts();
     normal_ = find_normal();
     put(batch_->directions[0], normal_);
     const auto count_of = [](const Contact<D>* contact) { return contact->count; };
@@ -130,6 +132,20 @@ class Quarter {
     Scene<D>& scene = *filling_->scene;
     for (unsigned lanes = bits_of(wanted); lanes != 0; lanes &= lanes - 1)
       aim(scene.contacts[contacts_[std::countr_zero(lanes)] - scene.contacts.data()], scene, filling_->horizon);
+  }
+
+  void brace_contacts() const {
+    const Answers single = taken_ && in_lanes(contacts_, [](const Contact<D>& one) {
+                             return one.count == 1 && one.first_radius + one.second_radius == 0;
+                           });
+    if (!any(single)) return;
+    const auto swirl = [](const End& end) {
+      return in_lanes(end.bodies, &Body<D>::arm) * length(angular(in_lanes(end.bodies, &Body<D>::velocity)));
+    };
+    const Answers wanted = single && filling_->horizon * (swirl(first_) + swirl(second_)) > braced_share * size_;
+    Scene<D>& scene = *filling_->scene;
+    for (unsigned lanes = bits_of(wanted); lanes != 0; lanes &= lanes - 1)
+      brace(scene.contacts[contacts_[std::countr_zero(lanes)] - scene.contacts.data()], scene, filling_->horizon);
   }
 
   bool has_rims() const {

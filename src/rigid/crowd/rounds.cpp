@@ -8,6 +8,105 @@ namespace {
 
 constexpr std::size_t contact_grain = 256;
 
+// In a round, a gap may close by this many ways of the fastest body: a struck one can leave at twice its speed, and the
+// last sweep looks a substep further.
+constexpr double ways_in_reach = 2.5;
+
+// A step's contacts, of which each round takes only those that may close in it.
+template <int D>
+class Rounds {
+ public:
+  Rounds(Scene<D>& scene, const Plan& plan, const Throng& throng)
+      : scene_(&scene), plan_{.edition = passing_edition, .driven = plan.driven}, throng_(throng) {
+    const auto is_member = [&](int body) { return std::ranges::binary_search(throng.bodies, body); };
+    for (const Tie& tie : plan.ties) {
+      if (!is_member(scene.free(tie.first) ? tie.first : tie.second)) continue;
+      entries_.push_back({tie, scene.contacts[tie.contact].clearance + travel_at(tie)});
+    }
+  }
+
+  void advance(Crowd<D>& crowd, double time) {
+    choose(time);
+    crowd.advance(*scene_, plan_, throng_, time);
+    for (const int body : plan_.driven) fly(scene_->bodies[body], scene_->gravity, time);
+    for (Entry* const entry : chosen_) entry->impulse += time * scene_->contacts[entry->tie.contact].force;
+  }
+
+  void finish(double dt) {
+    for (const Entry& entry : entries_) {
+      Contact<D>& contact = scene_->contacts[entry.tie.contact];
+      contact.force = entry.impulse / dt;
+      // A body's travel over the step says nothing about a gap that was measured in the middle of it.
+      contact.clearance = 0;
+      contact.drift = infinity;
+    }
+  }
+
+ private:
+  struct Entry {
+    Tie tie;
+    double room = 0;  // Its shapes cannot touch until their bodies have travelled so far between them.
+    Vector<D> impulse{};
+  };
+
+  double travel_at(const Tie& tie) const {
+    return scene_->bodies[tie.first].travel + scene_->bodies[tie.second].travel;
+  }
+
+  double reach_in(double time) const {
+    double fastest = 0;
+    for (const auto* bodies : {&throng_.bodies, &plan_.driven}) {
+      for (const int index : *bodies) {
+        const Body<D>& body = scene_->bodies[index];
+        const Motion<D> gain = time * acceleration(body, body.pose.turn, scene_->gravity);
+        fastest = std::max(fastest, body.speed(body.velocity) + body.speed(gain));
+      }
+    }
+    return ways_in_reach * time * fastest;
+  }
+
+  void choose(double time) {
+    const double reach = reach_in(time);
+    chosen_.clear();
+    contacts_.clear();
+    for (Entry& entry : entries_) {
+      Contact<D>& contact = scene_->contacts[entry.tie.contact];
+      const double within = reach + near_share * contact.size;
+      if (entry.room - travel_at(entry.tie) > within) {
+        let_go(contact);
+        continue;
+      }
+      contact.margin = within;
+      chosen_.push_back(&entry);
+      contacts_.push_back(&contact);
+    }
+    for_ranges(contacts_.size(), contact_grain, [&](std::size_t begin, std::size_t end) {
+      refresh_all<D>(std::span(contacts_).subspan(begin, end - begin), *scene_);
+    });
+    std::erase_if(chosen_, [&](Entry* entry) {
+      Contact<D>& contact = scene_->contacts[entry->tie.contact];
+      entry->room = contact.clearance + travel_at(entry->tie);
+      if (contact.count == 0) let_go(contact);
+      return contact.count == 0;
+    });
+    plan_.ties.clear();
+    for (const Entry* const entry : chosen_) plan_.ties.push_back(entry->tie);
+    throng_.contacts = chosen_.size();
+  }
+
+  static void let_go(Contact<D>& contact) {
+    contact.friction = {};
+    contact.pressures = {};
+  }
+
+  Scene<D>* scene_;
+  Plan plan_;
+  Throng throng_;
+  std::vector<Entry> entries_;
+  std::vector<Entry*> chosen_;
+  std::vector<Contact<D>*> contacts_;
+};
+
 }  // namespace
 
 template <int D>
@@ -17,27 +116,13 @@ void advance_in_rounds(Crowd<D>& crowd, Scene<D>& scene, const Plan& plan, const
   std::vector<Body<D>> driven;
   driven.reserve(plan.driven.size());
   for (const int body : plan.driven) driven.push_back(scene.bodies[body]);
-  std::vector<Vector<D>> forces;
   std::vector<Motion<D>> reactions(throng.joints.size());
-  std::vector<Contact<D>*> contacts;
+  Rounds<D> rounds(scene, plan, throng);
   for (int round = 0; round < throng.rounds; ++round) {
-    for_ranges(contacts.size(), contact_grain, [&](std::size_t begin, std::size_t end) {
-      refresh_all<D>(std::span(contacts).subspan(begin, end - begin), scene);
-    });
-    crowd.advance(scene, plan, throng, share * dt);
-    for (const int body : plan.driven) fly(scene.bodies[body], scene.gravity, share * dt);
-    contacts.clear();
-    for (const Link& link : crowd.links()) contacts.push_back(&scene.contacts[link.contact]);
-    forces.resize(contacts.size());
-    for (std::size_t i = 0; i < forces.size(); ++i) forces[i] += share * contacts[i]->force;
+    rounds.advance(crowd, share * dt);
     for (std::size_t i = 0; i < reactions.size(); ++i) reactions[i] += share * scene.joints[throng.joints[i]].reaction;
   }
-  for (std::size_t i = 0; i < forces.size(); ++i) {
-    contacts[i]->force = forces[i];
-    // A body's travel over the step says nothing about a gap that was measured in the middle of it.
-    contacts[i]->clearance = 0;
-    contacts[i]->drift = infinity;
-  }
+  rounds.finish(dt);
   for (std::size_t i = 0; i < reactions.size(); ++i) scene.joints[throng.joints[i]].reaction = reactions[i];
   for (std::size_t i = 0; i < driven.size(); ++i) scene.bodies[plan.driven[i]] = driven[i];
 }

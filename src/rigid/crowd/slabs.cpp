@@ -40,7 +40,7 @@ void layer_by_place(const Scene<D>& scene, const std::vector<int>& bodies, std::
 // The order in which the bodies were made is tried first, since memory is then read straight through.
 template <int D>
 bool Slabs::cut(const Scene<D>& scene, const Plan& plan, const Throng& crowd) {
-  if (edition_ == plan.edition && members_ == crowd.bodies) return false;
+  if (edition_ == plan.edition && plan.edition != passing_edition && members_ == crowd.bodies) return false;
   order_.layers.assign(scene.bodies.size(), -1);
   for (int layer = 0; const int body : crowd.bodies) order_.layers[body] = layer++;
   group(order_, plan, crowd);

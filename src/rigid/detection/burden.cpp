@@ -27,6 +27,8 @@ constexpr double travel_share = 0.5;
 
 // A spring has just been let go if its force is this many times what its joint bore in the last step.
 constexpr double sudden_rise = 10;
+// The most of a wobble, in radians of its phase, that a round can follow.
+constexpr double most_wobble = 1;
 constexpr double most_rounds = 256;
 
 // A tower is made stiff enough to stand at this many times its weight.
@@ -133,10 +135,30 @@ double rate_for_force(const Burden& burden, double force, double give) {
   return std::sqrt(give * std::max(steady, std::min(felt, most_burdens * burden.force) / any_share));
 }
 
+// The flatter a rim lies, the farther a little turning sends its point round it, and the load there turns it back.
+template <int D>
+double whirl_of_wobble(const Scene<D>& scene, const Contact<D>& contact, double dt) {
+  double most = 0;
+  if constexpr (D == 3) {
+    for (int side = 0; side < 2; ++side) {
+      if (!rolls(contact, side, 0)) continue;
+      const Body<3>& body = scene.bodies[side == 0 ? contact.first : contact.second];
+      const Vector<3> normal = normal_at(contact, scene.bodies[contact.first].pose, scene.bodies[contact.second].pose);
+      const Vector<3> axis = body.pose.turn * contact.axes[side];
+      const double stiffness =
+          contact.pressures[0] * dot(axis, normal) * dot(axis, normal) / length(cross(axis, normal));
+      if (body.free()) most = std::max(most, stiffness * trace(body.inverse_inertia) / 2);
+    }
+  }
+  return most * dt * dt / (most_wobble * most_wobble);
+}
+
 int rounds_for(double whirl) { return static_cast<int>(std::clamp(std::ceil(std::sqrt(whirl)), 1.0, most_rounds)); }
 
 template double strain_of(const Joint<2>&, double, double);
 template double strain_of(const Joint<3>&, double, double);
+template double whirl_of_wobble(const Scene<2>&, const Contact<2>&, double);
+template double whirl_of_wobble(const Scene<3>&, const Contact<3>&, double);
 template void Stacking::add(const Scene<2>&, const Contact<2>&, double);
 template void Stacking::add(const Scene<3>&, const Contact<3>&, double);
 

@@ -74,6 +74,14 @@ double rate_for_force(const Burden& burden, double force, double give);
 // the square of the way in which they stray by a quarter of the size. Its whirl is the square of their way in a step,
 // over that.
 inline double leeway_of(double size, double arm) { return arm > 0 ? size * arm / 2 : infinity; }
+// In space, edges that cross can roll past each other, so a slender body's way is also a share of its thickness.
+inline double leeway_in_space(double size, double arm) {
+  const double way = size * larger(0.3, 2 * size / arm);
+  return smaller(leeway_of(size, arm), way * way);
+}
+// The whirl that is as bad as the wobble of a cylinder that bears a load on its rim.
+template <int D>
+double whirl_of_wobble(const Scene<D>& scene, const Contact<D>& contact, double dt);
 int rounds_for(double whirl);
 
 }  // namespace lusine::rigid

@@ -64,6 +64,7 @@ void Planner<D>::make_plan(BroadPhase<D>& broad_phase) {
   }
   sample_towers();
   find_blows();
+  find_wobbles();
   find_shocks();
   weigh_joints();
   form_crowds();
@@ -96,7 +97,7 @@ void Planner<D>::read_bodies(double dt, bool sleeping) {
         }
         const bool loaded = squared(body.load) > 0;
         const double gain = loaded ? body.speed(acceleration(body, body.pose.turn, gravity)) : body.free() ? weight : 0;
-        const double leeway = leeway_of(body.size, body.arm);
+        const double leeway = D == 3 ? leeway_in_space(body.size, body.arm) : leeway_of(body.size, body.arm);
         const double turn = dt * length(angular(body.velocity));
         const double swing = turn * body.arm;
         const double reach = body.asleep ? 0 : swing + dt * (length(linear(body.velocity)) + dt * gain);
@@ -120,6 +121,8 @@ void Planner<D>::read_bodies(double dt, bool sleeping) {
   violent_ = violent;
   if (changed) {
     ++plan_.edition;
+    has_rims_ = std::ranges::any_of(
+        scene_->shapes, [](const Shape<D>& shape) { return shape.geometry && shape.geometry->is_cylinder(); });
     smallest_ = infinity;
     for (const Brief& brief : briefs_) smallest_ = std::min(smallest_, brief.size);
     violent_ = std::ranges::any_of(briefs_, [&](const Brief& brief) { return brief.own_reach > smallest_; });

@@ -29,6 +29,9 @@ struct Throng {
 // The plain islands, those that need many substeps or have a burden, those that need rounds, and those with a shock.
 constexpr int crowd_kinds = 4;
 
+// That of a plan which is used only once.
+constexpr std::uint64_t passing_edition = UINT64_MAX;
+
 struct Plan {
   std::vector<Tie> ties;  // In the order of their contacts.
   // Grows when the ties change, or what they may join. Until then, what was worked out from them still holds.
@@ -118,6 +121,7 @@ class Planner {
   // In islands_crowds.cpp.
   void sample_towers();
   void find_blows();
+  void find_wobbles();
   void weigh_joints();
   void form_crowds();
 
@@ -131,6 +135,7 @@ class Planner {
   double dt_ = 0;
   double smallest_ = infinity;  // Of all the bodies' sizes.
   bool violent_ = false;        // A body moves by more than that.
+  bool has_rims_ = false;       // There is a cylinder.
   std::vector<Brief> briefs_;   // These six are by body.
   std::vector<Move<D>> moves_;
   std::vector<Mobility> mobilities_;

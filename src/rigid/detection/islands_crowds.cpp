@@ -56,6 +56,16 @@ void Planner<D>::find_blows() {
   }
 }
 
+template <int D>
+void Planner<D>::find_wobbles() {
+  if (!has_rims_) return;
+  for (const Tie& tie : plan_.ties) {
+    Tally& tally = tallies_[connections_.island_of(tie)];
+    if (tally.path != Path::crowd) continue;
+    tally.whirl = std::max(tally.whirl, whirl_of_wobble(*scene_, scene_->contacts[tie.contact], dt_));
+  }
+}
+
 // A motor, a spring or a lever can press on a crowd with far more than any weight in it.
 template <int D>
 void Planner<D>::weigh_joints() {
@@ -107,6 +117,8 @@ template void Planner<2>::sample_towers();
 template void Planner<3>::sample_towers();
 template void Planner<2>::find_blows();
 template void Planner<3>::find_blows();
+template void Planner<2>::find_wobbles();
+template void Planner<3>::find_wobbles();
 template void Planner<2>::weigh_joints();
 template void Planner<3>::weigh_joints();
 template void Planner<2>::form_crowds();

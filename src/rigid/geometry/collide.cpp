@@ -119,14 +119,18 @@ std::optional<Manifold<3>> across_edges(const View<3>& view, const FaceGap& our_
   return best;
 }
 
-// The ends of the outermost edge that lies square to `direction`, if there is one.
-std::optional<std::array<Vector<3>, 2>> level_edge(const Geometry<3>& geometry, const Vector<3>& direction) {
-  const int top = geometry.support(direction);
+// The ends of an edge that lies square to `direction` and through `point`, if there is one. Where a face is
+// nearly level too, its other edges are far from where the geometries meet.
+std::optional<std::array<Vector<3>, 2>> level_edge(const Geometry<3>& geometry, const Vector<3>& direction,
+                                                   const Vector<3>& point, double size) {
+  const Vector<3> on_core = point - spoke_along(direction, geometry.rim);
+  const double width = shallow_overlap * size + parallel_sine * geometry.rim;
   for (const Edge<3>& edge : geometry.edges) {
     const std::array ends{geometry.vertices[edge.from], geometry.vertices[edge.to]};
-    if (edge.from != top && edge.to != top) continue;
     const Vector<3> run = ends[1] - ends[0];
-    if (const double rise = dot(run, direction); rise * rise < parallel_sine * parallel_sine * squared(run))
+    const double rise = dot(run, direction);
+    if (rise * rise < parallel_sine * parallel_sine * squared(run) &&
+        squared(cross(on_core - ends[0], run)) <= width * width * squared(run))
       return ends;
   }
   return std::nullopt;
@@ -221,9 +225,11 @@ Manifold<D> collide_in_order(const Geometry<D>& first, const Pose<D>& first_pose
 }  // namespace
 
 void spread_along_edges(const View<3>& view, Manifold<3>& manifold) {
-  const auto ours = level_edge(*view.own, manifold.normal);
+  const double size = std::min(view.own->size, view.other->size);
+  const auto ours = level_edge(*view.own, manifold.normal, manifold.points[0].on_first, size);
   if (!ours) return;
-  const auto theirs = level_edge(*view.other, -manifold.normal * view.pose.turn);
+  const auto theirs =
+      level_edge(*view.other, -manifold.normal * view.pose.turn, view.pose.local(manifold.points[0].on_second), size);
   if (!theirs) return;
   const auto [from, to] = *ours;
   const Vector<3> along = unit(to - from);

@@ -1,0 +1,54 @@
+// Crowds in which masses differ by more than single precision can tell.
+#include <gtest/gtest.h>
+
+#include "scenes.h"
+
+namespace lusine::rigid {
+namespace {
+
+// The farthest that a brick of 1 kg is from its place, half a second after a crate was let go above the wall.
+template <int D>
+double damage_to_wall(double crate, double drop, double pebble = 0) {
+  World<D> world = on_earth<D>();
+  leave_to_crowd(world);
+  add_ground(world);
+  std::vector<std::pair<int, Vector<D>>> bricks;
+  for (int row = 0; row < (D == 2 ? 10 : 8); ++row) {
+    for (int i = 0; i < 12 - row % 2; ++i) {
+      const Vector<D> place = at<D>(0.2 * i + 0.1 * (row % 2), 0.1 + 0.2 * row);
+      bricks.emplace_back(put(world, cube<D>(0.2), place), place);
+    }
+  }
+  const double top = bricks.back().second[1] + 0.1;
+  if (pebble > 0) put(world, cube<D>(0.1), at<D>(0.1, top + 0.05), pebble);
+  const int load = put(world, box(at<D>(1, 0.4, 0.4)), at<D>(1.1, top + 0.2 + drop), crate);
+  run(world, 0.5);
+  EXPECT_EQ(world.body(bricks.back().first).mass, 1);
+  EXPECT_NEAR(position(world, load)[1], top + 0.2, 2e-3);
+  double most = 0;
+  for (const auto& [brick, place] : bricks) most = std::max(most, length(position(world, brick) - place));
+  return most;
+}
+
+TEST_IN_BOTH(Ballast, AWallBearsAnyLoad) {
+  for (const double crate : {1e7, 1e10}) EXPECT_LT(damage_to_wall<D>(crate, 0), 2e-3) << crate;
+}
+
+TEST(Ballast, AWallStandsWhenAThousandTonnesLandOnIt) { EXPECT_LT(damage_to_wall<2>(1e6, 0.5), 5e-3); }
+
+TEST_IN_BOTH(Ballast, APebbleChangesNothingInABlow) { EXPECT_LT(damage_to_wall<D>(1e3, 0.5, 1e-3), 1e-3); }
+
+TEST_IN_BOTH(Ballast, HeavyBodiesShareTheirMomentumThroughLightOnes) {
+  World<D> world = on_earth<D>();
+  add_ground(world);
+  const Material smooth{0, 0, 0};
+  const int striker = put(world, ball<D>(0.1), at<D>(-0.23, 0.1), 1e8, smooth);
+  for (int i = 0; i < 100; ++i) put(world, ball<D>(0.1), at<D>(0.2 * i, 0.1), 1, smooth);
+  const int struck = put(world, ball<D>(0.1), at<D>(20, 0.1), 3e8, smooth);
+  world.set_velocity(striker, join<D>(at<D>(4, 0), {}));
+  run(world, 0.05);
+  for (const int body : {striker, struck}) EXPECT_NEAR(world.body(body).velocity[0], 1, 0.01);
+}
+
+}  // namespace
+}  // namespace lusine::rigid
