@@ -50,5 +50,30 @@ TEST_IN_BOTH(Ballast, HeavyBodiesShareTheirMomentumThroughLightOnes) {
   for (const int body : {striker, struck}) EXPECT_NEAR(world.body(body).velocity[0], 1, 0.01);
 }
 
+TEST(Ballast, DoesNotSlowASmoothShimUnderAHeavySlab) {
+  World<2> world = on_earth<2>();
+  add_ground(world);
+  const Material smooth{0, 0, 0};
+  for (int i = 0; i < 120; ++i) put(world, box(at<2>(0.2, 0.1)), at<2>(0.5 * i, 0.05), 1, smooth);
+  put(world, box(at<2>(62, 0.5)), at<2>(29.75, 0.35), 5e5, smooth);
+  tie(world, at<2>(-1, 0.05), 1, {.stiffness = 100, .rest = 0.95});
+  run(world, 38 * default_step);
+  EXPECT_NEAR(position(world, 1)[0], -0.1, 3e-3);
+}
+
+TEST(Ballast, DoesNotGrowWithoutEndInAJam) {
+  World<2> world = on_earth<2>();
+  leave_to_crowd(world);
+  add_ground(world);
+  for (int i = 0; i < 60; ++i) put(world, cube<2>(0.2), at<2>(0.2 * i, 0.1));
+  put(world, cube<2>(0.05), at<2>(0, 0.225), 1e-5);
+  fix(world, cube<2>(1), {at<2>(12.4, 0.5)});
+  world.add(NewBody<2>{{shape_of(cube<2>(1), {})}, {at<2>(-0.62, 0.5)}, join<2>(at<2>(1, 0), {}), Mobility::driven});
+  for (int step = 0; step < 6; ++step) {
+    world.step();
+    for (const Contact<2>& contact : world.scene().contacts) ASSERT_LT(length(contact.force), 1e9);
+  }
+}
+
 }  // namespace
 }  // namespace lusine::rigid

@@ -1,5 +1,7 @@
-// What acts on a body within the step of a blow: a slope, friction or a brake.
+// What acts on a body within the step of a blow: a slope, friction, a spring or a brake.
 #include <gtest/gtest.h>
+
+#include <numbers>
 
 #include "scenes.h"
 
@@ -71,6 +73,56 @@ TEST_IN_BOTH(Slide, AMotorBrakesALandingOverTheDistanceThatItsWorkNeeds) {
       run(world, 0.5);
       EXPECT_NEAR(0.7 - position(world, upper)[1], 3 * g * drop / (500 - 3 * g), copies == 1 ? 1e-4 : 1e-3) << drop;
     }
+  }
+}
+
+TEST_IN_BOTH(Slide, ABlowOnABoxThatSlidesOnACartKeepsTheMomentum) {
+  World<D> world = on_earth<D>();
+  fix(world, plane(at<D>(0, 1)), {}, {0, 0, 0});
+  for (int copy = 0; copy < 300; ++copy) {
+    put(world, box(at<D>(1, 0.1, 1)), at<D>(5 * copy, 0.05));
+    const int slider = put(world, cube<D>(0.2), at<D>(5 * copy + 0.3, 0.2));
+    put(world, ball<D>(0.2), at<D>(5 * copy + 0.75 + 1e-4 * copy, 0.2), 1, {0, 0, 1});
+    world.set_velocity(slider, join<D>(at<D>(3, 0), {}));
+  }
+  run(world, 0.09);
+  double momentum = 0;
+  for (const Body<D>& body : world.scene().bodies) momentum += body.mass * body.velocity[0];
+  EXPECT_GT(world.body(3).velocity[0], 1);
+  EXPECT_NEAR(momentum / 300, 3, 1e-3);
+}
+
+TEST(Slide, APuckThatSpinsOnTheSpotGoesNowhereBeforeItIsStruck) {
+  World<3> world = on_earth<3>();
+  add_ground(world);
+  std::vector<int> balls;
+  for (int copy = 0; copy < 300; ++copy) {
+    const Matrix<3> turn = rotation(at<3>(0, 0.1 * copy)) * rotation(at<3>(0, 0, std::numbers::pi / 2));
+    world.add(NewBody<3>{.shapes = {shape_of(cylinder(0.1, 0.1), {})},
+                         .pose = {at<3>(copy, 0.05), turn},
+                         .velocity = join<3>({}, at<3>(0, 30)),
+                         .mass = 1});
+  }
+  world.step();
+  for (int copy = 0; copy < 300; ++copy) {
+    balls.push_back(put(world, ball<3>(0.05), at<3>(copy - 0.153, 0.05), 1, {0, 0, 1}));
+    world.set_velocity(balls.back(), join<3>(at<3>(0.5, 0), {}));
+  }
+  world.step();
+  for (const int body : balls) ASSERT_NEAR(world.body(body).velocity[0], 0, 2e-3);
+}
+
+TEST_IN_BOTH(Slide, ASpringDoesNotThrowABallThroughAThinWall) {
+  for (const int copies : {1, 300}) {
+    World<D> world(Vector<D>{});
+    int last = 0;
+    for (int copy = 0; copy < copies; ++copy) {
+      last = put(world, ball<D>(0.01), at<D>(0, 2 * copy), 0.01);
+      fix(world, box(at<D>(0.004, 1, 1)), {at<D>(0.017, 2 * copy)});
+      tie(world, at<D>(-1, 2 * copy), last, {.stiffness = 200, .rest = 1.2});
+    }
+    run(world, 0.1);
+    EXPECT_NEAR(position(world, last)[0], 0.005, 2e-4) << copies;
   }
 }
 

@@ -15,12 +15,14 @@ void scale(Body<D>& body, const Body<D>& original, double factor) {
 }  // namespace
 
 template <int D>
-void Ballast<D>::raise(Scene<D>& scene, int index, double mass) {
+bool Ballast<D>::raise(Scene<D>& scene, int index, double mass) {
   Body<D>& body = scene.bodies[index];
-  if (!body.free() || mass <= body.mass) return;
+  if (!body.free() || mass <= body.mass) return false;
   const Body<D>& original = originals_.try_emplace(index, body).first->second;
   scale(body, original, mass / original.mass);
+  body.mass = mass;
   body.load += join<D>((original.mass - body.mass) * scene.gravity, {});
+  return true;
 }
 
 template <int D>

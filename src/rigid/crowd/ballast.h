@@ -12,8 +12,8 @@ namespace lusine::rigid {
 template <int D>
 class Ballast {
  public:
-  // Does nothing to a body that is not free, or has that mass already.
-  void raise(Scene<D>& scene, int body, double mass);
+  // Returns false, and does nothing, if the body is not free or has that mass already.
+  bool raise(Scene<D>& scene, int body, double mass);
   // Gives every body its own inertia again.
   void drop(Scene<D>& scene);
   bool empty() const { return originals_.empty(); }

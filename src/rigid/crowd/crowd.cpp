@@ -105,8 +105,8 @@ template <int D>
 void Crowd<D>::bear(const Throng& throng) {
   Trial trial{.own_substeps = substeps_for(throng.rate), .outside = force_from_outside()};
   for (bool again = true, latest = false; again; latest = true) {
-    if (ballast_for_force(burden_, infinity) > burden_.lightest)
-      weigh_down(latest, [this](double force) { return ballast_for_force(burden_, force); });
+    if (ballast_for_force(burden_, infinity, infinity) > burden_.lightest)
+      weigh_down(latest, [this](double force, double friction) { return ballast_for_force(burden_, force, friction); });
     if (latest || !ballast_.empty()) joints_.restart();
     const double wanted = substeps_for(rate_for_forces(latest));
     const int substeps = with_joints(std::max({wanted, trial.substeps, trial.own_substeps}));

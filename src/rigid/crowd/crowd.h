@@ -23,6 +23,7 @@ class Crowd {
 
  private:
   static constexpr int colour_count = 64;
+  using MassFor = std::function<double(double force, double friction)>;
 
   // A slab's contacts.
   struct Load {
@@ -58,7 +59,7 @@ class Crowd {
   void for_each_force(bool latest, const auto& work) const;
   double rate_for_forces(bool latest) const;
   double greatest_strain() const;
-  void weigh_down(bool latest, const std::function<double(double force)>& mass_for);
+  bool weigh_down(bool latest, const MassFor& mass_for);
   double force_from_outside() const;
   void fill(int slab);
   void drain(int slab);

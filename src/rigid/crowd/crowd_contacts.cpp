@@ -52,12 +52,15 @@ double Crowd<D>::greatest_strain() const {
   return most;
 }
 
+// Returns whether any body has gained.
 template <int D>
-void Crowd<D>::weigh_down(bool latest, const std::function<double(double force)>& mass_for) {
+bool Crowd<D>::weigh_down(bool latest, const MassFor& mass_for) {
+  bool raised = false;
   for_each_force(latest, [&](const Contact<D>& contact, double force) {
-    const double mass = mass_for(force);
-    for (const int body : {contact.first, contact.second}) ballast_.raise(*scene_, body, mass);
+    const double mass = mass_for(force, contact.material.friction);
+    for (const int body : {contact.first, contact.second}) raised |= ballast_.raise(*scene_, body, mass);
   });
+  return raised;
 }
 
 // As the step begins.
@@ -164,8 +167,8 @@ template double Crowd<2>::rate_for_forces(bool) const;
 template double Crowd<3>::rate_for_forces(bool) const;
 template double Crowd<2>::greatest_strain() const;
 template double Crowd<3>::greatest_strain() const;
-template void Crowd<2>::weigh_down(bool, const std::function<double(double)>&);
-template void Crowd<3>::weigh_down(bool, const std::function<double(double)>&);
+template bool Crowd<2>::weigh_down(bool, const MassFor&);
+template bool Crowd<3>::weigh_down(bool, const MassFor&);
 template double Crowd<2>::force_from_outside() const;
 template double Crowd<3>::force_from_outside() const;
 template void Crowd<2>::fill(int);

@@ -71,9 +71,12 @@ bool Crowd<D>::settle(int stage, Pass pass) {
       const double before = std::exchange(strain, greatest_strain());
       is_steady = strain <= (1 + steady_share) * before;
       if (const double limit = bearable * greatest_gain(); strain > limit) {
-        weigh_down(true, [&](double force) { return spare_ballast * dt_ * force / limit; });
+        const auto mass_for = [&](double force, double /*friction*/) {
+          return spare_ballast * std::min(dt_ * force / limit, shock_.mass / bearable);
+        };
         settling_ = {};
-        return false;
+        // More impulse than all its mass could give is that of a jam, which no sweeps would settle.
+        return !weigh_down(true, mass_for);
       }
     }
     const auto [greatest, mean] = latest_change();

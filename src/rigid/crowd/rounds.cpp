@@ -1,5 +1,6 @@
 #include "rigid/crowd/rounds.h"
 
+#include "rigid/scene/pace.h"
 #include "rigid/scene/pairings.h"
 #include "rigid/support/parallel.h"
 
@@ -62,7 +63,9 @@ class Rounds {
         fastest = std::max(fastest, body.speed(body.velocity) + body.speed(gain));
       }
     }
-    return ways_in_reach * time * fastest;
+    double thrown = 0;
+    for (const int joint : throng_.joints) thrown = std::max(thrown, throw_of(*scene_, scene_->joints[joint], time));
+    return ways_in_reach * (time * fastest + thrown);
   }
 
   void choose(double time) {

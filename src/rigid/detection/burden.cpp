@@ -1,5 +1,6 @@
 #include "rigid/detection/burden.h"
 
+#include "rigid/geometry/cylinder.h"
 #include "rigid/scene/contact.h"
 
 namespace lusine::rigid {
@@ -19,8 +20,11 @@ constexpr double telling_share = 1.0 / 16;
 // A body that is crushed has no force that holds it, so a force counts only up to this many burdens.
 constexpr double most_burdens = 1000;
 
-// Ballast is at most this share of the mass that bears on it.
+// Ballast is at most the first share of the mass that bears on it. It would slow a body that slides out sideways, so
+// where friction is less than `gripping` the share falls with it, but not below what the most substeps can bear.
 constexpr double ballast_share = 2e-5;
+constexpr double gripping = 0.1;
+constexpr double least_ballast_share = 5e-7;
 
 // A blow closes a contact by at most this share of the size in a substep.
 constexpr double travel_share = 0.5;
@@ -29,6 +33,7 @@ constexpr double travel_share = 0.5;
 constexpr double sudden_rise = 10;
 // The most of a wobble, in radians of its phase, that a round can follow.
 constexpr double most_wobble = 1;
+constexpr double harmless_dip = touch_share;
 constexpr double most_rounds = 256;
 
 // A tower is made stiff enough to stand at this many times its weight.
@@ -125,8 +130,9 @@ double rate_for_tower(const Stature& stature, double gravity, const Stacking& st
 
 double rate_for_blow(const Stature& stature, double speed) { return speed / (travel_share * stature.smallest); }
 
-double ballast_for_force(const Burden& burden, double force) {
-  return ballast_share * steady_force(burden, force) / burden.pull;
+double ballast_for_force(const Burden& burden, double force, double friction) {
+  return std::clamp(ballast_share * friction / gripping, least_ballast_share, ballast_share) *
+         steady_force(burden, force) / burden.pull;
 }
 
 double rate_for_force(const Burden& burden, double force, double give) {
@@ -145,9 +151,12 @@ double whirl_of_wobble(const Scene<D>& scene, const Contact<D>& contact, double 
       const Body<3>& body = scene.bodies[side == 0 ? contact.first : contact.second];
       const Vector<3> normal = normal_at(contact, scene.bodies[contact.first].pose, scene.bodies[contact.second].pose);
       const Vector<3> axis = body.pose.turn * contact.axes[side];
-      const double stiffness =
-          contact.pressures[0] * dot(axis, normal) * dot(axis, normal) / length(cross(axis, normal));
-      if (body.free()) most = std::max(most, stiffness * trace(body.inverse_inertia) / 2);
+      const double along = dot(axis, normal);
+      const double across = std::max(length(cross(axis, normal)), lying_sine * length(axis));
+      // A turn takes the rim below the point that the round knows of, by its square.
+      const double turn = dt * length(cross(angular(body.velocity), unit(axis)));
+      if (!body.free() || turn * turn * along * along / across < harmless_dip * contact.size) continue;
+      most = std::max(most, pressure_on(contact) * along * along / across * trace(body.inverse_inertia) / 2);
     }
   }
   return most * dt * dt / (most_wobble * most_wobble);

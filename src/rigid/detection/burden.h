@@ -65,7 +65,7 @@ double rate_for_tower(const Stature& stature, double gravity, const Stacking& st
 double rate_for_blow(const Stature& stature, double speed);
 
 // The least mass that a body is given while it passes on a force.
-double ballast_for_force(const Burden& burden, double force);
+double ballast_for_force(const Burden& burden, double force, double friction);
 
 // So that a contact bears a force, when `give` is the sum of its bodies' inverse masses over its size.
 double rate_for_force(const Burden& burden, double force, double give);

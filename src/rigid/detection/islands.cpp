@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "rigid/scene/flight.h"
+#include "rigid/scene/pace.h"
 #include "rigid/support/parallel.h"
 
 namespace lusine::rigid {
@@ -36,6 +37,7 @@ Plan& Planner<D>::plan(Scene<D>& scene, BroadPhase<D>& broad_phase, double dt, b
   scene_ = &scene;
   dt_ = dt;
   read_bodies(dt, sleeping);
+  read_joints();
   make_plan(broad_phase);
   return plan_;
 }
@@ -137,6 +139,19 @@ void Planner<D>::read_bodies(double dt, bool sleeping) {
 }
 
 template <int D>
+void Planner<D>::read_joints() {
+  for (const Joint<D>& joint : scene_->joints) {
+    const double way = throw_of(*scene_, joint, dt_);
+    if (way == 0 || !scene_->acts(joint)) continue;
+    for (const int body : {joint.first, joint.second}) {
+      if (!scene_->free(body) || briefs_[body].asleep) continue;
+      briefs_[body].thrown += way;
+      moves_[body].reach += way;
+    }
+  }
+}
+
+template <int D>
 void Planner<D>::connect() {
   connected_ = ++plan_.edition;
   plan_.ties.resize(every_tie_.size());
@@ -168,6 +183,7 @@ void Planner<D>::count() {
     Tally& tally = tallies_[island];
     Stature stature = tally.stature;
     double reach = tally.reach;
+    double thrown = tally.thrown;
     double leeway = tally.leeway;
     double whirl = tally.whirl;
     bool awake = tally.awake;
@@ -186,11 +202,13 @@ void Planner<D>::count() {
       awake |= brief.restless;
       top |= brief.top;
       reach = larger(reach, brief.own_reach);
+      thrown = larger(thrown, brief.thrown);
       leeway = smaller(leeway, brief.leeway);
       whirl = larger(whirl, brief.whirl);
     }
     tally.stature = stature;
     tally.reach = reach;
+    tally.thrown = thrown;
     tally.leeway = leeway;
     tally.whirl = whirl;
     tally.awake = awake;
@@ -216,7 +234,7 @@ bool Planner<D>::widen_mechanisms() {
   for (int body = 0; body < std::ssize(briefs_); ++body) {
     const int island = connections_.island_of(body);
     if (island < 0 || tallies_[island].path != Path::mechanism) continue;
-    const double reach = struck_reach * tallies_[island].reach;
+    const double reach = struck_reach * (tallies_[island].reach + tallies_[island].thrown);
     if (reach <= moves_[body].reach + near_share * briefs_[body].size / 2) continue;
     moves_[body].reach = reach;
     widened = true;

@@ -12,6 +12,7 @@ struct Shock {
   double speed = infinity;  // With which the bodies meet.
   int span = 0;             // About the most bodies that it passes through in a line, or zero if there is no shock.
   double ratio = 1;         // Of the heaviest mass to the lightest.
+  double mass = 0;          // Of the island.
 };
 
 // Islands that are stepped together as a crowd.
@@ -62,6 +63,7 @@ class Planner {
     double height = 0;
     double load = 0;
     double own_reach = 0;      // Unless it is struck.
+    double thrown = 0;         // By its joints, beyond that.
     Vector<D> stride{};        // The way of its centre in a step, as it now moves,
     double swing = 0;          // and of its outline beyond that.
     double leeway = infinity;  // These two are as in burden.h.
@@ -85,6 +87,7 @@ class Planner {
     bool stirred = false;  // It may have a shock.
     bool top = false;
     double reach = 0;
+    double thrown = 0;
     double closing = 0;        // The highest speed at which two of its bodies will meet, if that is high.
     double leeway = infinity;  // The least of its bodies',
     double whirl = 0;          // and the most, now or after a blow.
@@ -106,6 +109,7 @@ class Planner {
   };
 
   void read_bodies(double dt, bool sleeping);
+  void read_joints();
   void make_plan(BroadPhase<D>& broad_phase);
   void connect();
   void count();

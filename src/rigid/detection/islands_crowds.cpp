@@ -107,7 +107,7 @@ void Planner<D>::form_crowds() {
     crowd.burden.whole += burden.whole;
     crowd.burden.weight = std::max(crowd.burden.weight, burden.weight);
     crowd.shock = {std::min(crowd.shock.speed, tally.shock.speed), std::max(crowd.shock.span, tally.shock.span),
-                   std::max(crowd.shock.ratio, tally.shock.ratio)};
+                   std::max(crowd.shock.ratio, tally.shock.ratio), std::max(crowd.shock.mass, tally.shock.mass)};
     crowd.rounds = std::max(crowd.rounds, rounds);
     crowd.bounces |= tally.bounces;
   }

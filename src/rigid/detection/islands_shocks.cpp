@@ -86,7 +86,8 @@ void Planner<D>::find_shocks() {
   find_lumps();
   const double hard = hard_steps * fall / dt_;
   const auto note = [&](Tally& tally, double speed, int span) {
-    tally.shock = {speed + tremor_steps * fall / dt_, span, tally.stature.heaviest / tally.stature.lightest};
+    tally.shock = {speed + tremor_steps * fall / dt_, span, tally.stature.heaviest / tally.stature.lightest,
+                   tally.stature.mass};
   };
   for (const Tie& tie : plan_.ties) {
     Tally& tally = tallies_[connections_.island_of(tie)];

@@ -1,4 +1,5 @@
-// Bodies that slide or roll on one surface between their bounces. Any other that is held goes straight on.
+// Bodies that slide or roll on one surface between their bounces. Any other that is held goes straight on, and so does
+// one whose surface is free, since that would have to be given the opposite force.
 #include "rigid/impacts/impacts.h"
 #include "rigid/scene/contact.h"
 
@@ -16,6 +17,9 @@ struct Footing {
   std::array<Vector<D>, 2> arms{};  // Of the first points.
   int points = 0;
   Material material;
+
+  // Friction acts under the centre.
+  Vector<D> under() const { return dot(arms[0], normal) * normal; }
 };
 
 // A ball turns any way on its point, and a cylinder or a capsule about the line of its two.
@@ -36,9 +40,9 @@ Motion<D> acceleration_on(const Footing<D>& footing, const Body<D>& body, const 
                           double dt) {
   const Vector<D> force = body.mass * gravity + linear(body.load);
   const double pressed = -dot(force, footing.normal);
-  const Vector<D> arm = footing.arms[0];
+  const Vector<D> arm = footing.under();
   // One whose centre is not over its point or line is rocking.
-  const Spin<D> tipping = turning_under(body, pose, footing, angular(push(footing.normal, arm)));
+  const Spin<D> tipping = turning_under(body, pose, footing, angular(push(footing.normal, footing.arms[0])));
   if (pressed <= 0 || body.mass * length(tipping) * length(arm) > near_share) return {};
   const auto answer = [&](const Motion<D>& load) {
     return join<D>(body.inverse_mass * linear(load), turning_under(body, pose, footing, angular(load)));
@@ -65,7 +69,7 @@ Motion<D> Impacts<D>::drift_of(int body) const {
     if (!watch.resting) continue;
     const Contact<D>& contact = scene_->contacts[watch.contact];
     const std::array poses{scene_->bodies[watch.first].pose, scene_->bodies[watch.second].pose};
-    if (contact.count == 0) return {};
+    if (contact.count == 0 || (scene_->free(watch.first) && scene_->free(watch.second))) return {};
     const Vector<D> normal = normal_at(contact, poses[0], poses[1]);
     const int own = watch.second == body ? 1 : 0;
     const Vector<D> towards = own == 1 ? normal : -normal;
@@ -81,9 +85,8 @@ Motion<D> Impacts<D>::drift_of(int body) const {
       const Motion<D> below = state_at(own == 1 ? watch.first : watch.second, now_).velocity;
       const Motion<D> above = state_at(body, now_).velocity;
       for (const Vector<D>& tangent : tangents(towards)) {
-        footing.slip +=
-            (dot(push(tangent, footing.arms[0]), above) - dot(push(tangent, at - poses[1 - own].position), below)) *
-            tangent;
+        const Vector<D> from_other = poses[own].position + footing.under() - poses[1 - own].position;
+        footing.slip += (dot(push(tangent, footing.under()), above) - dot(push(tangent, from_other), below)) * tangent;
       }
     }
   }

@@ -51,6 +51,22 @@ bool rings(const Scene<D>& scene, const Joint<D>& joint, double frequency) {
   return std::hypot(stretch, rate / frequency) > joint_slop_share * (free.angle ? 1 : size);
 }
 
+// The force of a spring whose ends pass through each other turns round at once. Its energy then errs by about twice the
+// share of its length that they move in a substep.
+template <int D>
+double substeps_for_passing(const Scene<D>& scene, const Joint<D>& joint, double dt) {
+  constexpr double passing_share = 1e-3;
+  if (joint.kind != JointKind::distance || joint.drive.stiffness * joint.drive.rest <= 0) return 0;
+  if (joint.coordinate > joint.drive.rest / 2) return 0;
+  const auto velocity = [&](int index, const Pose<D>& anchor) {
+    if (index == no_body) return Vector<D>{};
+    const Body<D>& body = scene.bodies[index];
+    return linear(body.velocity) + cross(angular(body.velocity), body.pose.turn * anchor.position);
+  };
+  const double speed = length(velocity(joint.second, joint.on_second) - velocity(joint.first, joint.on_first));
+  return joint.coordinate < 2 * speed * dt ? speed / (passing_share * joint.drive.rest) : 0;
+}
+
 }  // namespace
 
 template <int D>
@@ -106,7 +122,22 @@ double substeps_for_spring(const Scene<D>& scene, const Joint<D>& joint, double 
   const Swing swing = swing_of(scene, joint);
   if (swing.excess(dt) > 1 && !rings(scene, joint, swing.frequency)) return 0;
   const double ratio = swing.damping_ratio;
-  return swing.frequency / std::max(spring_phase, damped_phase * std::max(std::sqrt(ratio), ratio));
+  const double rate = swing.frequency / std::max(spring_phase, damped_phase * std::max(std::sqrt(ratio), ratio));
+  return std::max(rate, substeps_for_passing(scene, joint, dt));
+}
+
+template <int D>
+double throw_of(const Scene<D>& scene, const Joint<D>& joint, double dt) {
+  const Drive& drive = joint.drive;
+  if (drive.stiffness + drive.effort == 0) return 0;
+  const double give = dt * dt * give_of(scene, joint);
+  const double way = std::min(2.0, give * drive.stiffness) * std::abs(joint.coordinate - drive.rest) +
+                     std::min(dt * std::abs(drive.speed), give * drive.effort);
+  if (joint.kind == JointKind::distance || joint.kind == JointKind::prismatic) return way;
+  const auto radius = [&](int body, const Pose<D>& anchor) {
+    return scene.free(body) ? scene.bodies[body].arm + length(anchor.position) : 0;
+  };
+  return std::min(way, 2.0) * std::max(radius(joint.first, joint.on_first), radius(joint.second, joint.on_second));
 }
 
 template <int D>
@@ -135,6 +166,8 @@ template double give_of(const Scene<2>&, const Joint<2>&);
 template double give_of(const Scene<3>&, const Joint<3>&);
 template double substeps_for_spring(const Scene<2>&, const Joint<2>&, double);
 template double substeps_for_spring(const Scene<3>&, const Joint<3>&, double);
+template double throw_of(const Scene<2>&, const Joint<2>&, double);
+template double throw_of(const Scene<3>&, const Joint<3>&, double);
 template double excess_of_step(const Scene<2>&, double);
 template double excess_of_step(const Scene<3>&, double);
 

@@ -42,6 +42,10 @@ double give_of(const Scene<D>& scene, const Joint<D>& joint);
 template <int D>
 double substeps_for_spring(const Scene<D>& scene, const Joint<D>& joint, double dt);
 
+// How far its spring or its motor could throw a joint's bodies in a step, if nothing held them back.
+template <int D>
+double throw_of(const Scene<D>& scene, const Joint<D>& joint, double dt);
+
 // After a step, how many times too long it was for the spring that rang quickest or the joint that was tautest. It is
 // at most 1 if all could be followed.
 template <int D>
