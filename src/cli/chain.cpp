@@ -164,7 +164,8 @@ int view(const ChainOptions& options, chain::Experiment experiment, runtime::Opt
 
 int run(const ChainOptions& options) {
   refuse_clashes(options);
-  const draw::PictureOptions wanted = options.pictures.parse(options.ledger);
+  draw::PictureOptions wanted = options.pictures.parse(options.ledger);
+  wanted.plots_scenes = false;
   draw::Pictures pictures(wanted);
   runtime::Options how = options.simulation();
   chain::Experiment experiment = options.flags.parse(*options.ledger);

@@ -9,14 +9,18 @@ bool has_place(const Axis& axis, double value) {
   return std::isfinite(value) && (!axis.log || axis.unit.from_si(value) > 0);
 }
 
-// Nine tenths of the least gap between neighbours, so that no bars touch.
-double bar_width(const Curve& curve) {
+// Nine tenths of the least gap between neighbours, so that no bars touch. On a logarithmic axis it is of the
+// logarithms.
+double bar_width(const Curve& curve, bool log_x) {
   Range gaps;
   for (std::size_t i = 1; i < curve.x.size(); ++i) {
-    if (curve.x[i] != curve.x[i - 1]) gaps.include(std::abs(curve.x[i] - curve.x[i - 1]));
+    const double gap = log_x ? std::log(curve.x[i] / curve.x[i - 1]) : curve.x[i] - curve.x[i - 1];
+    if (gap != 0) gaps.include(std::abs(gap));
   }
   return 0.9 * (gaps.empty() ? 1 : gaps.low);
 }
+
+double moved(double value, double width, bool log_x) { return log_x ? value * std::exp(width) : value + width; }
 
 // Too many curves to tell apart are shaded in order.
 Colour curve_colour(std::size_t index, std::size_t count) {
@@ -64,6 +68,7 @@ struct Plot {
   Box box;
   const Scale& x;
   const Scale& y;
+  bool log_x = false;
 
   double across(double value) const { return box.left + x.share(value) * box.width(); }
   double down(double value) const { return box.bottom - y.share(value) * box.height(); }
@@ -100,16 +105,16 @@ struct Plot {
 
   // Each of `count` curves has its own slot in the width of a bar.
   void bars(Curve curve, const Colour& colour, int slot, int count) const {
-    const double width = bar_width(curve) / count;
+    const double width = bar_width(curve, log_x) / count;
     const double base = std::isfinite(down(0)) ? down(0) : box.bottom;
     const double pixel = 1 / canvas.density();
-    const double pixels = (across(curve.x.front() + width) - across(curve.x.front())) / pixel;
-    if (pixels < 1) thin(curve, width / pixels);
+    const double pixels = (across(moved(curve.x.back(), width, log_x)) - across(curve.x.back())) / pixel;
+    if (pixels < 1) thin(curve, width / pixels, log_x);
     for (std::size_t i = 0; i < curve.x.size(); ++i) {
-      const double start = curve.x[i] + (slot - count / 2.0) * width;
+      const double start = moved(curve.x[i], (slot - count / 2.0) * width, log_x);
       const Point corner{across(start), down(curve.y[i])};
       if (!corner.finite()) continue;
-      canvas.fill({corner.x, corner.y, std::max(across(start + width), corner.x + pixel), base}, colour);
+      canvas.fill({corner.x, corner.y, std::max(across(moved(start, width, log_x)), corner.x + pixel), base}, colour);
     }
   }
 };
@@ -130,6 +135,7 @@ void draw_curves(const Plot& plot, const std::vector<Curve>& curves) {
         const bool few = curves.size() <= distinct_colours;
         const auto hidden = [&](const Curve& earlier) { return plot.hides(curves[i], earlier); };
         plot.line(curves[i], colour, few ? 1.5 : 0.8, few && std::ranges::any_of(std::span(curves).first(i), hidden));
+        if (curves[i].marked) plot.dots(curves[i], colour);
       }
     }
   }
@@ -140,10 +146,11 @@ void draw_curves(const Plot& plot, const std::vector<Curve>& curves) {
 void ChartBounds::include(const Chart& chart) {
   for (const Curve& curve : chart.curves) {
     const bool bars = curve.style == CurveStyle::bars;
-    const double reach = bars ? bar_width(curve) / 2 : 0;
+    const double reach = bars ? bar_width(curve, chart.x.log) / 2 : 0;
     if (bars && !chart.y.log) y.include(0);
     for (std::size_t i = 0; i < curve.x.size(); ++i) {
-      if (has_place(chart.x, curve.x[i] - reach)) x.include({curve.x[i] - reach, curve.x[i] + reach});
+      const Range covered{moved(curve.x[i], -reach, chart.x.log), moved(curve.x[i], reach, chart.x.log)};
+      if (has_place(chart.x, covered.low)) x.include(covered);
       if (has_place(chart.y, curve.y[i])) y.include(curve.y[i]);
     }
   }
@@ -158,7 +165,7 @@ void draw_chart(Canvas& canvas, Box room, const Chart& chart, const ChartBounds&
   take_legend(canvas, room, legend_of(chart));
   draw_bottom_ruler(canvas, room, x, true);
   draw_left_ruler(canvas, room, y, true);
-  draw_curves({canvas, room, x, y}, chart.curves);
+  draw_curves({canvas, room, x, y, chart.x.log}, chart.curves);
   draw_border(canvas, room);
   if (bounds.y.empty()) {
     canvas.text(chart.y.log ? "no value is above zero" : "no values", room.centre(),

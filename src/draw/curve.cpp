@@ -33,20 +33,22 @@ void fourier_transform(std::vector<std::complex<double>>& values) {
   }
 }
 
+double placed(double value, bool log) { return log ? std::log(value) : value; }
+
 }  // namespace
 
-void thin(Curve& curve, double width) {
+void thin(Curve& curve, double width, bool log_x) {
   if (!(width > 0)) return;
   std::vector<double>& x = curve.x;
   std::vector<double>& y = curve.y;
   std::size_t kept = 0;
   for (std::size_t first = 0, end = 0; first < x.size(); first = end) {
-    const double column = std::floor(x[first] / width);
+    const double column = std::floor(placed(x[first], log_x) / width);
     const bool finite = std::isfinite(y[first]);
     std::size_t lowest = first;
     std::size_t highest = first;
     for (end = first + 1; end < x.size(); ++end) {
-      if (std::floor(x[end] / width) != column || std::isfinite(y[end]) != finite) break;
+      if (std::floor(placed(x[end], log_x) / width) != column || std::isfinite(y[end]) != finite) break;
       if (y[end] < y[lowest]) lowest = end;
       if (y[end] > y[highest]) highest = end;
     }
@@ -61,17 +63,17 @@ void thin(Curve& curve, double width) {
   y.resize(kept);
 }
 
-void thin_to_fit(Curve& curve) {
+void thin_to_fit(Curve& curve, bool log_x) {
   constexpr double columns = 4096;
   Range range;
-  for (const double value : curve.x) range.include(value);
-  thin(curve, range.span() / columns);
+  for (const double value : curve.x) range.include(placed(value, log_x));
+  thin(curve, range.span() / columns, log_x);
 }
 
-void append(Curve& curve, double x, double y) {
+void append(Curve& curve, double x, double y, bool log_x) {
   constexpr std::size_t most_points = 1 << 17;
   if (curve.x.size() >= most_points) {
-    thin_to_fit(curve);
+    thin_to_fit(curve, log_x);
     const std::ptrdiff_t excess = std::ssize(curve.x) - static_cast<std::ptrdiff_t>(most_points / 2);
     if (excess > 0) {
       curve.x.erase(curve.x.begin(), curve.x.begin() + excess);

@@ -134,7 +134,7 @@ struct Pictures::State {
           "there is nothing to animate: the program needs a widget such as lusine.particles, lusine.field or "
           "lusine.profile");
     }
-    return !options.animation.empty() || (has_trails(moving.scenes) && (options.stills || !has_charts));
+    return !options.animation.empty() || (has_trails(moving.scenes) && (options.stills || options.plots_scenes));
   }
 };
 
@@ -184,8 +184,10 @@ runtime::Run Pictures::run(std::optional<std::int64_t> limit, const std::functio
 void Pictures::write_plot() const {
   const State& state = *state_;
   if (state.options.plot.empty()) return;
-  const Figure charts{.charts = state.charts.value().charts()};
-  io::write_file(state.options.plot, picture(charts.empty() ? state.final_scenes() : charts, state.picture_format));
+  Figure figure = state.options.plots_scenes ? state.final_scenes() : Figure{};
+  figure.charts = state.charts.value().charts();
+  if (figure.scenes.empty()) figure.caption.clear();
+  io::write_file(state.options.plot, picture(figure, state.picture_format));
 }
 
 std::optional<std::string> Pictures::write_animation() const {

@@ -23,12 +23,13 @@ namespace lusine::draw {
 
 // An empty path asks for nothing.
 struct PictureOptions {
-  std::filesystem::path plot;                // PNG, SVG or PDF: all the charts, or the scenes if there are none.
+  std::filesystem::path plot;                // PNG, SVG or PDF: the scenes and the charts.
   std::filesystem::path animation;           // GIF or MP4: the scenes, or the profiles if there are none.
   std::filesystem::path background;          // PNG or JPEG.
   std::optional<double> speed;               // Times the program's own rate of playback.
   bool stills = false;                       // Whether Pictures::stills will be called.
   std::shared_ptr<const base::Files> files;  // Where backgrounds are read. Null for the disk.
+  bool plots_scenes = true;                  // Else the plot has only the charts.
 
   bool any() const { return !plot.empty() || !animation.empty() || stills; }
 };

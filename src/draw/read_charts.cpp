@@ -1,5 +1,6 @@
 #include "draw/read_charts.h"
 
+#include <map>
 #include <numeric>
 
 #include "draw/widget.h"
@@ -45,14 +46,15 @@ void extend_series(std::vector<Curve>& curves, const Widget& widget, const runti
   // A resumed run's samples begin later than 0.
   if (samples.first == 0 || curves.empty()) curves.assign(runtime::components(widget.format("quantity")), {});
   const bool timed = widget.has("against") && is_time(widget.format("against").unit);
+  const bool log_x = widget.flag("log_x");
   const std::vector<double> places = places_of(widget, samples);
   for (std::size_t component = 0; component < curves.size(); ++component) {
     Curve& curve = curves[component];
     const std::vector<double> heights = sampled(widget, samples, "quantity", component);
     for (std::size_t i = 0; i < places.size(); ++i) {
       // A clock that is set back starts a new stroke.
-      if (timed && !curve.x.empty() && places[i] < curve.x.back()) append(curve, places[i], std::nan(""));
-      append(curve, places[i], heights[i]);
+      if (timed && !curve.x.empty() && places[i] < curve.x.back()) append(curve, places[i], std::nan(""), log_x);
+      append(curve, places[i], heights[i], log_x);
     }
   }
 }
@@ -73,14 +75,23 @@ double usual_gap(const std::vector<double>& places) {
   return std::abs(*middle);
 }
 
-// On a linear axis, high frequencies of no visible amplitude would take up most of the chart.
-void drop_flat_tail(Curve& curve) {
-  if (curve.y.empty()) return;
-  const double visible = style::visible_amplitude * std::ranges::max(curve.y);
-  std::size_t end = curve.y.size();
-  while (end > 32 && !(curve.y[end - 1] > visible)) --end;
-  curve.x.resize(std::min(curve.x.size(), end + end / 2));
-  curve.y.resize(curve.x.size());
+// On linear axes, high frequencies of no visible amplitude would take up most of the chart.
+void drop_flat_tails(Chart& chart) {
+  if (chart.x.log || chart.y.log) return;
+  Range amplitudes;
+  for (const Curve& curve : chart.curves) {
+    for (const double amplitude : curve.y) amplitudes.include(amplitude);
+  }
+  Range shown;
+  for (const Curve& curve : chart.curves) {
+    std::size_t end = curve.y.size();
+    while (end > 32 && !(curve.y[end - 1] > style::visible_amplitude * amplitudes.high)) --end;
+    if (end > 0) shown.include(1.5 * curve.x[end - 1]);
+  }
+  for (Curve& curve : chart.curves) {
+    curve.x.erase(std::ranges::upper_bound(curve.x, shown.high), curve.x.end());
+    curve.y.resize(curve.x.size());
+  }
 }
 
 Axis frequency_axis(const Widget& widget) {
@@ -99,7 +110,6 @@ Plotted read_spectrum(const Widget& widget) {
   const double interval = usual_gap(places_of(widget, samples));
   for (std::size_t i = 0; i < runtime::components(widget.format("quantity")); ++i) {
     plotted.curves.push_back(spectrum(sampled(widget, samples, "quantity", i), interval));
-    if (widget.number("log").value_or(0) == 0) drop_flat_tail(plotted.curves.back());
   }
   return plotted;
 }
@@ -124,7 +134,7 @@ Plotted read_profile(const Widget& widget) {
   for (std::size_t i = 0; i < heights.components; ++i) {
     Curve& curve = plotted.curves.emplace_back(Curve{.x = places, .y = heights.component(i), .style = style});
     curve.y.resize(places.size());
-    if (style == CurveStyle::line) thin_to_fit(curve);
+    if (style == CurveStyle::line) thin_to_fit(curve, widget.flag("log_x"));
   }
   return plotted;
 }
@@ -142,6 +152,14 @@ std::string noun_for(const units::Unit& unit) {
   return phrase.substr(phrase.find(' ') + 1);
 }
 
+// What a widget is drawn against: its `x_title`, or else the last word of the name, so that `a.time` is like `b.time`.
+std::string across_name(const Widget& widget) {
+  if (!widget.text("x_title").empty() || !widget.has("against")) return widget.text("x_title");
+  const std::string name = widget.written("against");
+  const bool path = name.find_first_of(" (*/+-") == std::string::npos;
+  return path ? name.substr(name.rfind('.') + 1) : name;
+}
+
 // Widgets share a chart only if one pair of axes can be true of them all.
 struct ChartKey {
   std::string kind;
@@ -150,12 +168,15 @@ struct ChartKey {
   units::Unit x;
   units::Unit y;
   bool counted = false;
+  std::string across;
 
   bool holds(const ChartKey& other) const {
     const auto fit = [](const units::Unit& a, const units::Unit& b) {
       return a.dimension == b.dimension && units::count_alike(a, b);
     };
-    return kind == other.kind && panel == other.panel && chart == other.chart && counted == other.counted &&
+    // Theory and measurement are seldom in one table, so profiles that name their chart are taken at their word.
+    const bool alike = across == other.across || (kind == "profile" && !chart.empty());
+    return kind == other.kind && panel == other.panel && chart == other.chart && counted == other.counted && alike &&
            fit(x, other.x) && fit(y, other.y);
   }
 };
@@ -178,6 +199,7 @@ std::vector<Chart> ChartReader::profiles() const { return read({"profile"}); }
 std::vector<Chart> ChartReader::read(const std::vector<std::string>& kinds) const {
   std::vector<Chart> charts;
   std::vector<ChartKey> keys;
+  std::map<std::size_t, std::string> y_titles;
   for (const Widget& widget : widgets_of(simulation_, kinds)) {
     const std::string& kind = widget.source().kind;
     Plotted plotted = kind == "profile" ? read_profile(widget)
@@ -186,8 +208,8 @@ std::vector<Chart> ChartReader::read(const std::vector<std::string>& kinds) cons
                           : Plotted{across_axis(widget, "step"), widget.axis("quantity"), (*series_)[&widget.source()]};
     const std::string label = widget.text("label").empty() ? plotted.y.name : widget.text("label");
     name_curves(plotted.curves, label);
-    const ChartKey key{kind,           widget.text("panel"), widget.text("chart"),
-                       plotted.x.unit, plotted.y.unit,       !widget.has("against")};
+    const ChartKey key{kind,           widget.text("panel"),   widget.text("chart"), plotted.x.unit,
+                       plotted.y.unit, !widget.has("against"), across_name(widget)};
     const std::size_t index =
         std::ranges::find_if(keys, [&](const ChartKey& one) { return one.holds(key); }) - keys.begin();
     if (index == keys.size()) {
@@ -197,9 +219,16 @@ std::vector<Chart> ChartReader::read(const std::vector<std::string>& kinds) cons
     Chart& chart = charts[index];
     chart.y.name = !key.chart.empty() ? key.chart : chart.curves.empty() ? label : noun_for(chart.y.unit);
     if (kind == "spectrum" && key.chart.empty()) chart.y.name = "amplitude";
-    chart.y.log = chart.y.log || widget.number("log").value_or(0) != 0;
+    if (!widget.text("x_title").empty()) chart.x.name = widget.text("x_title");
+    if (!widget.text("y_title").empty()) y_titles[index] = widget.text("y_title");
+    chart.x.log = chart.x.log || widget.flag("log_x");
+    chart.y.log = chart.y.log || widget.flag("log");
     chart.y.whole = chart.y.whole && plotted.y.whole;
     std::ranges::move(plotted.curves, std::back_inserter(chart.curves));
+  }
+  for (const auto& [index, title] : y_titles) charts[index].y.name = title;
+  for (std::size_t index = 0; index < charts.size(); ++index) {
+    if (keys[index].kind == "spectrum") drop_flat_tails(charts[index]);
   }
   return charts;
 }

@@ -32,6 +32,11 @@ std::optional<double> Widget::number(const std::string& name) const {
   return found.numbers.empty() ? std::nullopt : std::optional(found.numbers.front());
 }
 
+bool Widget::flag(const std::string& name) const {
+  const auto* constant = std::get_if<ir::Constant>(runtime::find_property(widget_, name));
+  return constant != nullptr && constant->values.at(0) != 0;
+}
+
 std::string Widget::text(const std::string& name) const {
   return runtime::text_property(simulation_.program(), widget_, name);
 }
@@ -46,17 +51,20 @@ std::vector<std::string> Widget::texts(const std::string& name) const {
   return texts;
 }
 
+std::string Widget::written(const std::string& name) const {
+  if (const auto* quantity = std::get_if<ir::Quantity>(&widget_.properties.at(name))) return quantity->name;
+  return column(name) != nullptr ? column(name)->field.name : "";
+}
+
 Axis Widget::axis(const std::string& name) const {
   const ir::Format& shown = format(name);
-  std::string written;
-  if (const auto* quantity = std::get_if<ir::Quantity>(&widget_.properties.at(name))) written = quantity->name;
-  if (column(name) != nullptr) written = column(name)->field.name;
-  const bool plain = std::ranges::all_of(written, [](char c) { return c == '.' || io::is_word_byte(c); });
+  std::string title = written(name);
+  const bool plain = std::ranges::all_of(title, [](char c) { return c == '.' || io::is_word_byte(c); });
   if (plain) {
-    written.erase(0, written.find('.') + 1);
-    std::ranges::replace(written, '_', ' ');
+    title.erase(0, title.find('.') + 1);
+    std::ranges::replace(title, '_', ' ');
   }
-  return {.name = written, .unit = shown.unit, .whole = shown.kind != ir::Kind::real};
+  return {.name = title, .unit = shown.unit, .whole = shown.kind != ir::Kind::real};
 }
 
 void Widget::refuse(const std::string& message) const {

@@ -33,8 +33,12 @@ class Widget {
   // No rows if the property is `none`.
   Values values(const std::string& name) const;
   std::optional<double> number(const std::string& name) const;
+  // Of a property that is a constant. It runs nothing, so a listener may ask.
+  bool flag(const std::string& name) const;
   std::string text(const std::string& name) const;
   std::vector<std::string> texts(const std::string& name) const;
+  // The property as the program wrote it. Empty for a constant.
+  std::string written(const std::string& name) const;
   // Named as the program wrote the property, less its struct or collection.
   Axis axis(const std::string& name) const;
   const ir::Format& format(const std::string& name) const;

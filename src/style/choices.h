@@ -16,6 +16,6 @@ constexpr double usual_visibility = 1.0 / 16;
 constexpr int coil_turns = 9;
 
 // A spectrum on a linear axis ends soon after the last frequency that reaches this share of its peak.
-constexpr double visible_amplitude = 2e-3;
+constexpr double visible_amplitude = 1e-2;
 
 }  // namespace lusine::style

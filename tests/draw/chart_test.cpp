@@ -74,6 +74,13 @@ TEST(Curve, KeepsEverySpikeOfALongRunInBoundedMemory) {
   EXPECT_EQ(curve.x[std::ranges::min_element(curve.y) - curve.y.begin()], 333'333);
 }
 
+TEST(Curve, KeepsItsFirstDecadesWhenThinnedForALogAxis) {
+  Curve curve;
+  for (int step = 0; step < 300'000; ++step) append(curve, step, step, true);
+  EXPECT_LT(curve.x.size(), 150'000U);
+  for (int step = 0; step < 100; ++step) EXPECT_EQ(curve.x[step], step);
+}
+
 TEST(Curve, KeepsItsGapsWhenThinned) {
   Curve curve{.x = {0, 1, 2, 3, 4}, .y = {1, 2, std::nan(""), 3, 4}};
   thin(curve, 100);

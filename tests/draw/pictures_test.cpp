@@ -57,6 +57,24 @@ TEST(ChartReader, SharesAxesOnlyBetweenLikeDimensions) {
   EXPECT_EQ(charts[1].curves.at(0).x, (std::vector<double>{0, 1, 2, 3}));
 }
 
+TEST(ChartReader, SharesAnAxisBetweenDifferentQuantitiesOnlyUnderOneTitle) {
+  runtime::Simulation simulation = falling(R"(
+    lusine.series { { quantity = time, against = depth } },
+    lusine.series { { quantity = time, against = balls[0].position.x } },
+    lusine.series { { quantity = time, against = balls[1].position.x } },
+    lusine.series { { quantity = time, against = depth, x_title = "place", y_title = "age", log_x = true } },
+    lusine.series { { quantity = time, against = balls[0].position.x, x_title = "place" } })");
+  const ChartReader reader(simulation);
+  simulation.step(3);
+  const std::vector<Chart> charts = reader.charts();
+  ASSERT_EQ(charts.size(), 3U);
+  EXPECT_EQ(charts[1].curves.size(), 2U);
+  EXPECT_EQ(charts[2].curves.size(), 2U);
+  EXPECT_EQ(charts[2].x.name, "place");
+  EXPECT_EQ(charts[2].y.name, "age");
+  EXPECT_TRUE(charts[2].x.log && !charts[2].y.log && !charts[0].x.log);
+}
+
 TEST(ChartReader, DoesNotPutHertzOnAnAxisOfRadians) {
   const std::string text = R"(
     float<rpm> spin;
@@ -114,6 +132,23 @@ TEST(Pictures, PlotAndFilmAProgramThatHasOnlyAScene) {
     return patch_of(frames[frame], pure_red).y.high - patch_of(frames[0], pure_red).y.high;
   };
   EXPECT_NEAR(fallen(3) / fallen(5), 0.36, 0.01);
+}
+
+TEST(Pictures, PlotASceneBesideTheCharts) {
+  const testing::Scratch folder;
+  runtime::Simulation simulation =
+      falling(R"(lusine.particles { { position = balls.position, colour = "red", trail = 9 } },
+                                              lusine.series { { quantity = depth } })");
+  Pictures pictures({.plot = folder / "fall.png"});
+  pictures.watch(simulation);
+  pictures.run(50);
+  pictures.write_plot();
+  const Image plot = decode_image("", folder.read("fall.png"));
+  const Patch balls = patch_of(plot, pure_red);
+  const Patch curve = patch_of(plot, distinct_colour(0));
+  EXPECT_GT(balls.count, 100);
+  EXPECT_GT(curve.count, 100);
+  EXPECT_LT(balls.y.high, curve.y.low);
 }
 
 TEST(Pictures, RefuseWhatCannotBeWrittenOrRead) {
