@@ -10,10 +10,13 @@
 #include "cli/many_runs.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
+#include "draw/figure.h"
 #include "io/text.h"
 #include "os/streams.h"
 #include "sweep/grid.h"
 #include "sweep/json.h"
+#include "sweep/plot.h"
+#include "sweep/table_plot.h"
 
 namespace lusine::cli {
 namespace {
@@ -26,6 +29,7 @@ struct SweepOptions : ManyRunOptions {
   std::optional<std::string> cases;
   std::vector<std::string> watch;
   std::optional<std::string> out;
+  std::optional<std::string> plot;
 };
 
 std::string cell_text(const sweep::Cell& cell, const units::Unit& unit) {
@@ -83,12 +87,17 @@ int run_sweep(const SweepOptions& options) {
     throw Refusal("`sweep` needs --over or --cases, as in --over 'stiffness=10, 20, 50 N/m'");
   if (options.out && io::lower_case(std::filesystem::path(*options.out).extension().string()) != ".csv")
     throw Refusal(fmt::format("--out needs a file whose name ends in .csv, not `{}`", *options.out));
-  if (options.out) os::outlive_listeners();
+  const auto format = options.plot ? sweep::plot_format(*options.plot) : draw::PictureFormat::png;
+  if (options.out || options.plot) os::outlive_listeners();
   if (options.cases) options.ledger->note_read(*options.cases);
   sweep::Job job = options.job();
   job.watched = options.watch;
   sweep::plan_grid(job, options.over, options.cases);
   if (options.out || options.scheduler) sweep::gather_files(job);
+  if (options.plot) {
+    sweep::require_plottable(job);
+    options.ledger->claim(*options.plot);
+  }
 
   Attempt attempt;
   std::optional<io::Lock> lock;
@@ -114,12 +123,17 @@ int run_sweep(const SweepOptions& options) {
     journal.reset();
     return wrote(*options.out);
   };
+  const Writer picture = [&] {
+    if (!whole || !options.plot) return std::string();
+    options.ledger->write(*options.plot, draw::picture({.charts = sweep::charts_of(table)}, format));
+    return wrote(*options.plot);
+  };
   const auto tell = [&] {
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - begin;
     const sweep::Effort effort{resumed, attempt.compilations, spent.count()};
     options.json ? sweep::print_json(stdout, table, effort) : print_table(table, effort, options.out.has_value());
   };
-  write_then_report({csv}, tell, options.json);
+  write_then_report({csv, picture}, tell, options.json);
   if (!whole) {
     fmt::print(stderr, "note: interrupted after {} of {} runs; {}\n", table.rows().size(), job.runs(),
                options.out ? "the same command resumes it" : "a sweep with --out can be resumed");
@@ -142,6 +156,7 @@ Command sweep_command() {
               {"--cases", "FILE", "A CSV file with a column for each setting and a row for each run", &options->cases},
               {"--watch", "NAME", "Keep only this state, value or check. May be repeated", &options->watch},
               {"--out", "FILE.csv", "Write the table as CSV. An interrupted sweep then resumes", &options->out},
+              {"--plot", "FILE", "Draw each result against the swept setting, as PNG, SVG or PDF", &options->plot},
           }),
           [options] { return run_sweep(*options); }};
 }

@@ -96,6 +96,15 @@ TEST_F(Cli, ReleasesTheBondAfterTenSecondsAndFailsItWithALongStep) {
   EXPECT_EQ(lusine({"run", "examples/bond.lus", "--set", "dt=0.05 s"}).status, 1);
 }
 
+TEST_F(Cli, PlotsASweep) {
+  const auto sweep = [&](const char* file) {
+    return lusine({"sweep", "examples/bond.lus", "--over", "stiffness=10, 20", "--steps", "5", "--plot", file}).status;
+  };
+  EXPECT_EQ(sweep("bond.svg"), 0);
+  EXPECT_TRUE(mentions(folder.read("bond.svg"), {"<svg"}));
+  EXPECT_EQ(sweep("bond.jpg"), 2);
+}
+
 TEST_F(Cli, StartsAProgramFromAnExampleButReplacesNothing) {
   EXPECT_TRUE(mentions(lusine({"examples"}).out, {"examples/plate.lus", "hot spot", "proofs/bond_force.lus"}));
   ASSERT_EQ(lusine({"new", "mine", "--from", "plate"}).status, 0);
