@@ -22,6 +22,10 @@ constexpr std::size_t most_streams = 4;
 constexpr std::int64_t most_steps = 1'000'000'000;
 // A request returns after this long with the steps that it has taken, so that others get their turn.
 constexpr std::chrono::milliseconds longest_turn{500};
+// A turn that lasts this long makes way for a saved file or a new page. One that lasts the second is taken for endless.
+constexpr std::chrono::seconds overdue_turn{2};
+constexpr std::chrono::seconds endless_turn{60};
+constexpr std::chrono::milliseconds waiting_period{100};
 constexpr int conflict = 409;
 
 std::pair<fs::file_time_type, std::uintmax_t> stamp_of(const fs::path& path) {
@@ -134,6 +138,32 @@ Viewer::Resized& Viewer::resized(const Query& query) {
   return *resized_;
 }
 
+Status Viewer::take_turn(runtime::Simulation& simulation, const std::function<void()>& work) {
+  const auto announce = [&](std::optional<Turn> turn) {
+    const std::scoped_lock lock(turn_mutex_);
+    turn_ = turn;
+    simulation.withdraw_interrupt();
+  };
+  announce(Turn{&simulation, Clock::now()});
+  try {
+    Status status = attempt(simulation, work);
+    announce(std::nullopt);
+    return status;
+  } catch (...) {
+    announce(std::nullopt);
+    throw;
+  }
+}
+
+void Viewer::end_stuck_turn(const Request& waiting) {
+  const std::scoped_lock lock(turn_mutex_);
+  if (!turn_) return;
+  const Clock::duration taken = Clock::now() - turn_->begun;
+  if (taken < overdue_turn) return;
+  const bool saved = std::ranges::any_of(stamps_, [](const auto& file) { return stamp_of(file.first) != file.second; });
+  if (saved || waiting.path == "/" || taken >= endless_turn) turn_->simulation->interrupt();
+}
+
 // Why the program would not build, or would not start, with the request's settings.
 std::string Viewer::refusal_of(const Request& request) {
   if (!built_) return diagnostics_;
@@ -144,7 +174,7 @@ std::string Viewer::refusal_of(const Request& request) {
   const auto settings = nlohmann::json::parse(request.body).get<Settings>();
   if (!sized.trial) sized.trial = simulate(subject_, sized.built);
   sized.trial->restart();
-  return attempt(*sized.trial, [&] { set_all(*sized.trial, settings); }).message;
+  return take_turn(*sized.trial, [&] { set_all(*sized.trial, settings); }).message;
 }
 
 std::string Viewer::page(const Query& query) {
@@ -182,7 +212,7 @@ Response Viewer::advance(const Request& request) {
   const Clock::time_point end = Clock::now() + longest_turn;
   const std::int64_t last = simulation.steps() + std::clamp<std::int64_t>(asked.steps, 0, most_steps);
   const Status status =
-      attempt(simulation, [&] { runtime::run(simulation, last, [&] { return Clock::now() < end; }); });
+      take_turn(simulation, [&] { runtime::run(simulation, last, [&] { return Clock::now() < end; }); });
   return {.body = stream->writer->write(simulation, status), .type = "application/octet-stream"};
 }
 
@@ -197,7 +227,8 @@ Response Viewer::route(const Request& request) {
 }
 
 Response Viewer::answer(const Request& request) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);
+  while (!lock.try_lock_for(waiting_period)) end_stuck_turn(request);
   try {
     return route(request);
   } catch (const nlohmann::json::exception&) {

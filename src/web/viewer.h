@@ -1,6 +1,7 @@
 // What `lusine view` answers: the page of one program, rebuilt when its files change, and streams of its runs.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <list>
 #include <map>
@@ -20,7 +21,7 @@ class Viewer {
   // a wrong override throws Refusal.
   Viewer(Subject subject, bool watch);
 
-  // Safe to call from many threads.
+  // Safe to call from many threads. A request that has to wait ends a run that is stuck in `start` or in one step.
   Response answer(const Request& request);
 
   // Why the program does not compile, or nothing.
@@ -41,6 +42,14 @@ class Viewer {
   };
   using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
 
+  // The run that holds up other requests.
+  struct Turn {
+    runtime::Simulation* simulation = nullptr;
+    std::chrono::steady_clock::time_point begun;
+  };
+
+  Status take_turn(runtime::Simulation& simulation, const std::function<void()>& work);
+  void end_stuck_turn(const Request& waiting);
   Response route(const Request& request);
   void compile();
   void watch(const syntax::Sources& sources);
@@ -50,7 +59,9 @@ class Viewer {
   std::string page(const Query& query);
   Response advance(const Request& request);
 
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
+  std::mutex turn_mutex_;  // For `turn_`. While there is one, `stamps_` does not change.
+  std::optional<Turn> turn_;
   Subject subject_;
   bool watching_;
   std::map<std::filesystem::path, Stamp> stamps_;

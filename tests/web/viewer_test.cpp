@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <cstring>
+#include <future>
 
 #include "../support/scratch.h"
 #include "base/errors.h"
@@ -81,6 +83,18 @@ TEST(Viewer, WatchesATableThatIsMalformedAtFirst) {
   folder.write("rows.csv", "x\n1\n");
   viewer.answer({"GET", "/revision"});
   EXPECT_EQ(viewer.diagnostics(), "");
+}
+
+TEST(Viewer, LeavesAnEndlessStartOnceItsFileIsSaved) {
+  const testing::Scratch folder;
+  folder.write("loop.lus", "float x; void start() { while (x < 2) x = sin(x + 1 rad); }");
+  Viewer viewer({driver::load_source((folder.path() / "loop.lus").string())}, true);
+  const std::string first = viewer.answer({"GET", "/revision"}).body;
+  auto stuck = std::async(std::launch::async, [&] { return advance(viewer, "a", true, 0, first); });
+  ASSERT_EQ(stuck.wait_for(std::chrono::seconds(1)), std::future_status::timeout);
+  folder.write("loop.lus", "float x; void main() { x += 1; }");
+  EXPECT_EQ(step_of(advance(viewer, "b", true, 3)), 3);
+  EXPECT_TRUE(holds(stuck.get().body, "loop.lus:1:"));
 }
 
 TEST(Server, KnowsItsOwnHostAndOrigin) {
