@@ -29,10 +29,12 @@ export class Control {
   readonly element: HTMLElement;
   readonly live: boolean;
   private readonly box: HTMLInputElement | HTMLSelectElement;
-  private readonly slider = element("input", { type: "range", min: "0", max: String(sliderSteps) });
+  private readonly slider = element("input", { type: "range", min: "0" });
   private readonly complaint: HTMLElement;
   private readonly limits: Range | undefined;
   private readonly range: Range;
+  private readonly notches: number;
+  private shown: number[] = [];
 
   /** `widget` is the setting's `slider`, if it has one. `fixed` says why it cannot be changed, if it cannot. */
   constructor(
@@ -47,14 +49,18 @@ export class Control {
     const [low, high] = [widget?.constant("low"), widget?.constant("high")];
     if (widget && low !== undefined && high !== undefined)
       this.limits = { low, high, log: widget.flag("log") && low > 0 };
-    this.range = this.limits ?? guessRange(setting);
+    const range = this.limits ?? guessRange(setting);
+    const whole = setting.format.kind.endsWith("integer");
+    this.range = whole ? { ...range, low: Math.ceil(range.low), high: Math.floor(range.high) } : range;
+    this.notches = whole && !range.log ? Math.max(this.range.high - this.range.low, 1) : sliderSteps;
+    this.slider.max = String(this.notches);
+    if (whole && range.log) this.slider.addEventListener("keydown", (event) => this.stepByOne(event));
     this.live = widget?.flag("live") ?? false;
     this.complaint = element("p", { class: "complaint", role: "alert", id: `${id}-complaint` });
     this.box = this.makeBox({ id, "aria-describedby": this.complaint.id });
     this.box.disabled = this.slider.disabled = Boolean(fixed);
     const { kind, shape } = setting.format;
-    const slides =
-      shape.length === 0 && (kind === "real" || kind.endsWith("integer")) && !(fixed && setting.structural);
+    const slides = shape.length === 0 && (kind === "real" || whole) && !(fixed && setting.structural);
     const name = element(
       "label",
       { for: id },
@@ -94,14 +100,22 @@ export class Control {
     this.box.setAttribute("aria-invalid", String(Boolean(message)));
   }
 
-  show(values: number[], text = this.write(values)): void {
+  /** Why its last text was refused, or nothing. */
+  get refusal(): string {
+    return this.complaint.textContent;
+  }
+
+  /** The box has them in the program's unit, whatever was typed, so that the reader sees how it was understood. */
+  show(values: number[]): void {
+    const text = this.write(values);
+    this.shown = values;
     if (this.box instanceof HTMLInputElement && this.box.type === "checkbox") this.box.checked = Boolean(values[0]);
     else this.box.value = text;
     const { low, high, log } = this.range;
     const [value = 0] = values;
     const share = log ? Math.log(Math.max(value / low, 1)) / Math.log(high / low) : (value - low) / (high - low);
     // A slider that is being moved keeps its place, or it could not get past a value that rounds back.
-    if (text !== this.slid()) this.slider.valueAsNumber = Math.round(sliderSteps * share) || 0;
+    if (text !== this.slid()) this.slider.valueAsNumber = Math.round(this.notches * share) || 0;
     this.slider.setAttribute("aria-valuetext", text);
   }
 
@@ -140,9 +154,18 @@ export class Control {
     return box;
   }
 
+  /** The notches of a logarithmic slider are not whole numbers. */
+  private stepByOne(event: KeyboardEvent): void {
+    const by = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+    if (by === undefined) return;
+    event.preventDefault();
+    this.show([Math.min(Math.max((this.shown[0] ?? 0) + by, this.range.low), this.range.high)]);
+    this.offer(this.box.value);
+  }
+
   private slid(): string {
     const { low, high, log } = this.range;
-    const share = this.slider.valueAsNumber / sliderSteps;
+    const share = this.slider.valueAsNumber / this.notches;
     const value = log ? low * (high / low) ** share : low + share * (high - low);
     const { kind, unit } = this.setting.format;
     if (kind !== "real") return this.write([Math.round(value)]);
@@ -153,7 +176,7 @@ export class Control {
   }
 
   /** In a form that reads back, here and on the command line. */
-  private write(values: number[]): string {
+  write(values: number[]): string {
     const { kind, unit, choices } = this.setting.format;
     const digits = this.program.precision === "single" ? 7 : 12;
     const parts = values.map((value) => {

@@ -1,14 +1,17 @@
 // Builds the page from the manifest that is embedded in it.
 
 import { element, messageOf } from "./dom";
+import { keepPlace } from "./kept";
 import { listing } from "./listing";
 import { live } from "./live";
 import type { Manifest, Program } from "./manifest";
 import { renderMarkdown } from "./markdown";
 import { proofCard, proofIndex, titleOf } from "./proof";
-import { reloadOnSave } from "./server";
+import { followServer } from "./server";
 import { followSystemTheme, themeButton } from "./theme";
 import { Widget } from "./values";
+
+const patienceMilliseconds = 5000;
 
 function diagnostics(text: string, served: boolean): HTMLElement {
   const advice = served ? element("p", { class: "hint" }, "This page reloads when the program is saved.") : undefined;
@@ -20,6 +23,20 @@ function diagnostics(text: string, served: boolean): HTMLElement {
   );
 }
 
+function warnings(texts: string[]): HTMLElement {
+  const summary = element(
+    "summary",
+    {},
+    `The compiler has ${texts.length === 1 ? "a warning" : `${texts.length} warnings`}`,
+  );
+  return element(
+    "details",
+    { class: "card warnings", open: "" },
+    summary,
+    element("pre", { tabindex: "0" }, texts.join("\n")),
+  );
+}
+
 /** Prose that names no panel introduces the page. */
 function introduces(widget: Widget): boolean {
   return widget.kind === "prose" && !widget.text("panel");
@@ -27,7 +44,12 @@ function introduces(widget: Widget): boolean {
 
 async function showProgram(main: HTMLElement, manifest: Manifest, program: Program): Promise<void> {
   const widgets = program.widgets.map((description) => new Widget(description, program));
-  const running = element("div", { class: "live" }, element("p", { class: "hint" }, "Starting…"));
+  const starting = element("p", { class: "hint", role: "status" }, "Starting…");
+  const running = element("div", { class: "live" }, starting);
+  setTimeout(
+    () => starting.append(" This is taking a while: the program's start may have a loop that never ends."),
+    patienceMilliseconds,
+  );
   main.append(...widgets.filter(introduces).map((widget) => renderMarkdown(widget.text("body"), program.links)));
   if (manifest.proof) main.append(proofCard(manifest.proof));
   main.append(running, listing(program));
@@ -38,6 +60,7 @@ async function showProgram(main: HTMLElement, manifest: Manifest, program: Progr
       widgets.filter((widget) => !introduces(widget)),
     );
     running.replaceChildren(...parts);
+    keepPlace();
   } catch (error) {
     running.replaceChildren(element("p", { class: "notice bad", role: "alert" }, messageOf(error)));
   }
@@ -51,7 +74,8 @@ const back = manifest.proof && element("a", { href: "index.html" }, "All proofs"
 const main = element("main");
 document.body.append(element("header", {}, element("h1", {}, titleOf(manifest.title)), back, themeButton()), main);
 
-if (manifest.revision !== undefined) reloadOnSave(manifest.revision);
+if (manifest.revision !== undefined) main.before(followServer(manifest.revision));
 if (manifest.diagnostics) main.append(diagnostics(manifest.diagnostics, served));
+if (manifest.warnings) main.append(warnings(manifest.warnings));
 if (manifest.index) main.append(...proofIndex(manifest.index));
 if (manifest.program) void showProgram(main, manifest, manifest.program);

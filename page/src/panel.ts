@@ -1,6 +1,6 @@
 // A card that holds the widgets with one `panel`, in the order in which they first appear.
 
-import { LiveChart } from "./chart/live";
+import { LiveChart, type Trace } from "./chart/live";
 import { type Child, element } from "./dom";
 import type { Player, View } from "./player";
 import { Scene } from "./scene/scene";
@@ -17,7 +17,7 @@ export interface Stage {
 
 export class Panel {
   readonly element = element("section", { class: "card panel", hidden: "" });
-  private readonly charts = new Map<string, LiveChart>();
+  private readonly charts: LiveChart[] = [];
   private readonly readouts = element("dl", { class: "readouts" });
   private sharedScene: Scene | undefined;
 
@@ -42,16 +42,16 @@ export class Panel {
     this.readouts.append(element("div", { class: kind }, element("dt", {}, label), element("dd", {}, ...content)));
   }
 
-  chart(title: string, spectral = false): LiveChart {
-    const key = JSON.stringify([title, spectral]);
-    let chart = this.charts.get(key);
+  /** On the first chart whose axes are true of it, or else on a new one. */
+  plot(trace: Trace): void {
+    let chart = this.charts.find((one) => one.takes(trace.widget));
     if (!chart) {
-      chart = new LiveChart(title, spectral, this.stage.program.style);
-      this.charts.set(key, chart);
+      chart = new LiveChart(trace.widget, `${this.charts.length} ${this.title} ${trace.widget.label("quantity")}`);
+      this.charts.push(chart);
       this.append(chart.chart.element);
       this.follow(chart);
     }
-    return chart;
+    chart.add(trace);
   }
 
   scene(): Scene {

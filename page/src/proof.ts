@@ -1,10 +1,12 @@
 // What `lusine verify` found: tables of trials, and charts of measured against expected.
 
+import { groups } from "d3-array";
+
 import { Chart } from "./chart/chart";
-import type { Curve } from "./chart/plot";
+import type { Curve } from "./chart/curve";
 import { type Child, element, setVerdict } from "./dom";
 import type { Check, Proof } from "./manifest";
-import { differenceUnit, showQuantity } from "./show";
+import { checkDigits, differenceUnit, pure, showQuantity } from "./show";
 
 export function titleOf(name: string): string {
   return name.replaceAll("_", " ").replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
@@ -18,14 +20,19 @@ function verdict(good: boolean, word = good ? "pass" : "fail"): HTMLElement {
 
 function checkCells({ label, measured, expected, tolerance, unit, pass }: Check): Child[] {
   const figure = (name: string, text: string): Child => element("td", { class: "figure", "data-name": name }, text);
+  const digits = checkDigits(measured ?? NaN, expected ?? NaN, tolerance ?? NaN, unit, 8);
   return [
     element("td", {}, label),
-    figure("expected", showQuantity(expected ?? NaN, unit, 8)),
-    figure("measured", showQuantity(measured ?? NaN, unit, 8)),
-    figure("error", showQuantity((measured ?? NaN) - (expected ?? NaN), differenceUnit(unit), 2)),
-    figure("allowed", showQuantity(tolerance ?? NaN, differenceUnit(unit), 2)),
+    figure("expected", showQuantity(expected ?? NaN, unit, digits.values)),
+    figure("measured", showQuantity(measured ?? NaN, unit, digits.values)),
+    figure("error", showQuantity((measured ?? NaN) - (expected ?? NaN), differenceUnit(unit), digits.errors)),
+    figure("allowed", showQuantity(tolerance ?? NaN, differenceUnit(unit), digits.errors)),
     element("td", {}, verdict(pass)),
   ];
+}
+
+function trialName(set: string): string {
+  return set || "as written";
 }
 
 function table(proof: Proof): HTMLElement {
@@ -34,7 +41,9 @@ function table(proof: Proof): HTMLElement {
     if (failure || checks.length === 0) {
       lines.push([element("td", { colspan: "5" }, failure || "It has no checks."), element("td", {}, verdict(false))]);
     }
-    const settings = (set || "as written").split(";").map((one) => element("div", {}, one.trim()));
+    const settings = trialName(set)
+      .split(";")
+      .map((one) => element("div", {}, one.trim()));
     const trial = element("th", { scope: "row", rowspan: String(lines.length) }, ...settings);
     return lines.map((cells, at) => element("tr", {}, at === 0 ? trial : undefined, ...cells));
   });
@@ -50,28 +59,29 @@ function table(proof: Proof): HTMLElement {
   return element("div", { class: "results", tabindex: "0" }, whole);
 }
 
+interface Result extends Check {
+  trial: string;
+  /** The trial's, from 1. */
+  number: number;
+}
+
 /** The points lie on the line where the two agree. A quantity that is always expected to be the same has no such line. */
-function chart(label: string, checks: Check[]): Child {
-  const expected = Float64Array.from(checks, (check) => check.expected ?? NaN);
-  const measured = Float64Array.from(checks, (check) => check.measured ?? NaN);
-  const [first] = checks;
+function chart(key: string, results: Result[]): Child {
+  const [first] = results;
   if (!first) return undefined;
-  const { unit } = first;
-  const varies = new Set(expected).size > 1;
-  const x = varies
-    ? { label: `expected ${label}`, unit, values: expected }
-    : { label: "trial", unit: { ...unit, name: "", factor: 1, offset: 0 }, values: expected.map((_, at) => at + 1) };
+  const { label, unit } = first;
+  const sorted = results.toSorted((a, b) => (a.expected ?? Infinity) - (b.expected ?? Infinity));
+  const column = (name: "expected" | "measured" | "number"): Float64Array =>
+    Float64Array.from(sorted, (result) => result[name] ?? NaN);
+  const expected = { label: "expected", unit, values: column("expected") };
+  const varies = new Set(expected.values).size > 1;
+  const x = varies ? expected : { label: "trial's number", unit: pure, values: column("number") };
   const curves: Curve[] = [
-    {
-      x: { ...x, values: x.values.toSorted() },
-      y: { label: "expected", unit, values: expected.toSorted() },
-      style: "line",
-      log: false,
-    },
-    { x, y: { label: "measured", unit, values: measured }, style: "points", log: false },
+    { x, y: expected, style: "line" },
+    { x, y: { label: "measured", unit, values: column("measured") }, style: "points" },
   ];
-  const made = new Chart(label);
-  made.show(curves);
+  const made = new Chart(label, key);
+  made.show({ curves, title: label, rows: { heading: "trial", names: sorted.map(({ trial }) => trial) } });
   return made.element;
 }
 
@@ -81,14 +91,10 @@ function tally(trials: Proof["trials"]): HTMLElement {
 }
 
 export function proofCard(proof: Proof): HTMLElement {
-  const checks = proof.trials.flatMap((trial) => trial.checks);
-  const labels = [...new Set(checks.map(({ label }) => label))];
-  const charts = labels.map((label) =>
-    chart(
-      label,
-      checks.filter((check) => check.label === label),
-    ),
+  const results = proof.trials.flatMap(({ set, checks }, at) =>
+    checks.map((check) => ({ ...check, trial: trialName(set), number: at + 1 })),
   );
+  const charts = groups(results, ({ label, unit }) => `${label} ${unit.name}`).map((group) => chart(...group));
   const heading = element("h2", {}, "Trials ", tally(proof.trials));
   return element(
     "section",

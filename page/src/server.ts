@@ -1,5 +1,7 @@
 // Talking to `lusine view`.
 
+import { element } from "./dom";
+import { loadAgain } from "./kept";
 import type { Values } from "./sources/source";
 
 const pollMilliseconds = 500;
@@ -7,7 +9,7 @@ const pollMilliseconds = 500;
 /** The URL's query goes along, since it holds the settings that decide sizes. */
 export async function post(route: string, body: unknown, query = location.search): Promise<Response> {
   const response = await fetch(route + query, { method: "POST", body: JSON.stringify(body) }).catch(() => {
-    throw new Error("The connection to lusine view was lost. Start it again, then reload this page.");
+    throw new Error("The connection to lusine view was lost.");
   });
   if (!response.ok) throw new Error(await response.text());
   return response;
@@ -19,12 +21,18 @@ export async function refusalOf(values: Values, query?: string): Promise<string>
   return (await post("/check", named, query)).text();
 }
 
-/** Reloads the page when a source file is saved. Gives up once the server has gone. */
-export function reloadOnSave(revision: string): void {
+/** Loads the page again when a source file is saved, or a new server answers. Gives a notice for while none does. */
+export function followServer(revision: string): HTMLElement {
+  const text = "lusine view has stopped. This page will reconnect when it is started again.";
+  const notice = element("p", { class: "notice offline", role: "alert", hidden: "" }, text);
   const poll = async (): Promise<void> => {
-    const now = await (await fetch("/revision")).text();
-    if (now === revision) reloadOnSave(revision);
-    else location.reload();
+    const now = await fetch("/revision")
+      .then((response) => (response.ok ? response.text() : undefined))
+      .catch(() => undefined);
+    notice.hidden = now !== undefined;
+    if (now === undefined || now === revision) setTimeout(() => void poll(), pollMilliseconds);
+    else loadAgain();
   };
-  setTimeout(() => void poll().catch(() => undefined), pollMilliseconds);
+  setTimeout(() => void poll(), pollMilliseconds);
+  return notice;
 }

@@ -2,6 +2,8 @@
 
 import { Control } from "./control";
 import { button, type Child, element, messageOf } from "./dom";
+import { loadAgain } from "./kept";
+import { LinkNotice } from "./link";
 import type { Program, Setting } from "./manifest";
 import type { Player } from "./player";
 import { refusalOf } from "./server";
@@ -14,7 +16,13 @@ function causeOf(message: string): string {
   return /error: (.*)/.exec(message)?.[1] ?? message;
 }
 
+/** To the digits that a box shows. */
+function nearlyEqual(a: number[], b: number[]): boolean {
+  return a.every((value, at) => Math.abs(value - (b[at] ?? NaN)) <= 1e-6 * Math.abs(value));
+}
+
 export class Settings {
+  readonly link: LinkNotice;
   private readonly controls: Control[];
   private query = new URLSearchParams(location.search);
   /** The query of the last run that the program agreed to start. */
@@ -33,6 +41,10 @@ export class Settings {
     private readonly player: Player,
     private readonly served: boolean,
   ) {
+    this.link = new LinkNotice(
+      this.query,
+      program.settings.map(({ key }) => key),
+    );
     const sliders = widgets.filter(({ kind }) => kind === "slider");
     this.controls = program.settings.map((setting) => {
       const slider = sliders.find((widget) => widget.setting("setting") === setting);
@@ -59,9 +71,18 @@ export class Settings {
 
   /** Starts the first run, with the settings in the URL. */
   async start(): Promise<void> {
+    const asked = new URLSearchParams(this.query);
+    const given = this.controls.filter(({ setting }) => asked.has(setting.key));
+    const noteRefusals = (controls: Control[]): void => {
+      for (const { setting, refusal } of controls) {
+        if (refusal) this.link.ignore(setting.key, asked.get(setting.key) ?? "", refusal);
+      }
+    };
     this.apply();
-    const given = this.controls.filter(({ setting }) => this.query.has(setting.key) && !setting.structural);
-    await this.restart(given);
+    noteRefusals(given);
+    const taken = given.filter(({ setting, refusal }) => !refusal && !setting.structural);
+    await this.restart(taken);
+    noteRefusals(taken);
   }
 
   private whyFixed({ structural }: Setting): string {
@@ -76,12 +97,24 @@ export class Settings {
       const { setting } = control;
       const text = this.query.get(setting.key);
       const fixed = this.whyFixed(setting);
-      control.complain(fixed && text !== null ? `The link asks for ${text}. ${fixed}` : "");
-      if (fixed || setting.structural) continue;
+      control.complain("");
+      if (fixed || setting.structural) {
+        if (text !== null && !this.isBuiltWith(control, text))
+          control.complain(control.refusal || fixed || "The program was not built with that.");
+        continue;
+      }
       const values = text === null ? undefined : control.read(text);
-      control.show(values ?? setting.values, values && text ? text : undefined);
+      control.show(values ?? setting.values);
       this.give(setting, values ?? setting.values);
     }
+  }
+
+  private isBuiltWith(control: Control, text: string): boolean {
+    const { format, values } = control.setting;
+    if (format.kind === "text") return text.trim() === control.write(values);
+    const asked = control.read(text);
+    if (!asked) return false;
+    return format.kind === "real" ? nearlyEqual(asked, values) : asked.join() === values.join();
   }
 
   /** A run that did not start may need several changes, so none of them is tried first. */
@@ -110,8 +143,9 @@ export class Settings {
     const { setting } = control;
     const values = setting.format.kind === "text" ? [] : control.read(text);
     if (!values) return;
-    if (setting.structural) return this.rebuild(control, text);
-    control.show(values, text);
+    // The server gets a size as the page understood it.
+    if (setting.structural) return this.rebuild(control, values.length > 0 ? control.write(values) : text);
+    if (!this.offers.has(control)) control.show(values);
     const refusal = this.stuck ? "" : await this.player.source.refusalOf?.(new Map(this.values).set(setting, values));
     if (refusal) {
       this.refuse(control, refusal);
@@ -119,6 +153,7 @@ export class Settings {
     }
     if (values.every((value, at) => value === setting.values[at])) this.query.delete(setting.key);
     else this.query.set(setting.key, text);
+    this.link.forget([setting.key]);
     this.give(setting, values);
     if (control.live) this.accept();
     else await this.restart([control]);
@@ -171,13 +206,15 @@ export class Settings {
 
   private load(query: URLSearchParams): void {
     clearTimeout(this.addressTimer);
-    location.replace(this.address(query));
+    loadAgain(this.address(query));
   }
 
   private async restoreDefaults(): Promise<void> {
     const resized =
       this.served && this.controls.some(({ setting }) => setting.structural && this.query.has(setting.key));
-    for (const { setting } of this.controls) this.query.delete(setting.key);
+    const keys = [...this.controls.map(({ setting }) => setting.key), ...this.link.strays];
+    for (const key of keys) this.query.delete(key);
+    this.link.forget(keys);
     if (resized) {
       this.load(this.query);
       return;

@@ -63,14 +63,39 @@ export function showQuantity(value: number, unit: Unit, digits = 6, steady = fal
   return withUnit(showNumber(fromSi(value, unit), digits, steady), unit);
 }
 
+const mostDigits = 17;
+
+/** The significant digits, at least `fewest`, with which numbers like `value` show a gap of this size to two figures. */
+function digitsFor(value: number, gap: number, fewest: number): number {
+  const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(Math.abs(gap))) + 2;
+  return Number.isFinite(digits) ? Math.min(Math.max(digits, fewest), mostDigits) : fewest;
+}
+
+/** The digits that a check's figures need: enough to show its error, and an error that is too large as larger. */
+export function checkDigits(
+  measured: number,
+  expected: number,
+  tolerance: number,
+  unit: Unit,
+  fewest: number,
+): { values: number; errors: number } {
+  const error = Math.abs(measured - expected);
+  const size = Math.max(Math.abs(fromSi(measured, unit)), Math.abs(fromSi(expected, unit)));
+  const failed = error > tolerance;
+  return {
+    values: digitsFor(size, (failed ? error - tolerance : tolerance) / unit.factor, fewest),
+    errors: failed ? digitsFor(error / unit.factor, (error - tolerance) / unit.factor, 2) : 2,
+  };
+}
+
 /** A difference of temperatures has no offset. */
 export function differenceUnit(unit: Unit): Unit {
   return unit.offset === 0 ? unit : { ...unit, name: "K", factor: 1, offset: 0 };
 }
 
-export function showValue(format: Format, values: number[], texts: string[], steady = false): string {
+export function showValue(format: Format, values: number[], texts: string[], steady = false, digits = 6): string {
   const parts = values.map((value) => {
-    if (format.kind === "real") return showNumber(fromSi(value, format.unit), 6, steady);
+    if (format.kind === "real") return showNumber(fromSi(value, format.unit), digits, steady);
     if (format.kind === "boolean") return value ? "true" : "false";
     if (format.kind === "text") return texts[value] ?? "";
     return format.choices[value] ?? String(value).replace("-", "−");

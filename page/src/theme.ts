@@ -1,6 +1,7 @@
 // Light and dark. The style sheet holds the page's colours and the manifest those of curves. Canvases read both here.
 
 import { button } from "./dom";
+import { keep } from "./kept";
 import type { Colour, Manifest } from "./manifest";
 
 const root = document.documentElement;
@@ -25,7 +26,7 @@ export function followSystemTheme(manifest: Manifest): void {
   curveColours = manifest.curveColours;
   const preference = matchMedia("(prefers-color-scheme: dark)");
   preference.addEventListener("change", () => choose(preference.matches));
-  choose(preference.matches);
+  choose(keep("dark", () => root.dataset.theme === "dark") ?? preference.matches);
 }
 
 export function themeButton(): HTMLElement {

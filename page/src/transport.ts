@@ -1,6 +1,7 @@
 // Play, pause, step, reset and speed, and the notice that says why a run has stopped.
 
 import { button, element, setText } from "./dom";
+import { keep } from "./kept";
 import type { Player } from "./player";
 import { showNumber } from "./show";
 import { withoutGpu } from "./sources/choose";
@@ -13,9 +14,26 @@ function speedControl(player: Player): HTMLElement {
     { "aria-label": "Speed" },
     ...speeds.map((speed) => element("option", { value: String(speed) }, speed === Infinity ? "fastest" : `${speed}×`)),
   );
-  select.value = "1";
+  select.value = keep("speed", () => select.value) ?? "1";
+  player.setSpeed(Number(select.value));
   select.addEventListener("change", () => player.setSpeed(Number(select.value)));
   return select;
+}
+
+/** A text box keeps every key. A control that was reached by Tab keeps those that work it; one that was clicked, none. */
+function followKeys(keys: Partial<Record<string, HTMLElement>>): void {
+  let tabbed = true;
+  document.addEventListener("pointerdown", () => (tabbed = false), true);
+  document.addEventListener("keydown", (event) => {
+    tabbed ||= event.key === "Tab";
+    const target = keys[event.key.toLowerCase()];
+    if (!target || event.ctrlKey || event.metaKey || event.altKey) return;
+    const worked = event.key === " " ? 'select, button, summary, [type="checkbox"]' : "select";
+    const focused = event.target instanceof Element ? event.target : document.body;
+    if (focused.matches('[type="text"]') || (tabbed && focused.matches(worked))) return;
+    event.preventDefault();
+    target.click();
+  });
 }
 
 export function transport(player: Player): HTMLElement {
@@ -26,14 +44,7 @@ export function transport(player: Player): HTMLElement {
   const count = element("span", { id: "step" }, "0");
   const rate = element("span", { class: "rate" });
 
-  const keys: Partial<Record<string, HTMLElement>> = { " ": play, ".": step, r: reset };
-  document.addEventListener("keydown", (event) => {
-    const elsewhere = event.target === document.body || event.target instanceof HTMLCanvasElement;
-    const target = keys[event.key];
-    if (!target || !elsewhere || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    target.click();
-  });
+  followKeys({ " ": play, ".": step, r: reset });
 
   const progress = element("span", { class: "progress" }, "step ", count, rate);
   const attributes = { class: "transport", role: "group", "aria-label": "Playback" };

@@ -6,13 +6,17 @@ import { countAlike, pure, sameDimension, showUnit, superscripts } from "./show"
 
 const longestText = 200;
 
+function lowered(raised: string): string {
+  return raised === "⁻" ? "-" : String(superscripts.indexOf(raised));
+}
+
 /** Replaces the signs and spaces that word processors put in. */
 function plain(text: string): string {
   return text
     .replace(/[−–]/g, "-")
     .replace(/[·⋅×]/g, "*")
     .replace(/\s+/g, " ")
-    .replace(/(⁻?)([¹²³⁴-⁹])/g, (_, minus: string, digit: string) => `^${minus && "-"}${superscripts.indexOf(digit)}`)
+    .replace(/⁻?[⁰¹²³⁴-⁹]+/g, (power) => `^${power.replace(/./g, lowered)}`)
     .trim();
 }
 
@@ -118,9 +122,18 @@ function asMeantFor(given: Unit, expected: Unit): Unit {
   return { ...given, factor: given.factor * (2 * Math.PI) ** moreCycles };
 }
 
+/** A number, which may have a power of ten as the page writes it, and what follows it. */
+function splitNumber(text: string): [string | undefined, string] {
+  const written = plain(text)
+    .replace(/^([-+]?)10\^/, (_, sign: string) => `${sign}1*10^`)
+    .replace(/^([-+]?[\d.]+) ?[*x] ?10\^(?:\(([-+]?\d+)\)|([-+]?\d+))/, "$1e$2$3");
+  const [, number, rest = ""] = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(.*)$/i.exec(written) ?? [];
+  return [number, rest];
+}
+
 /** A bare number is in the expected unit, whose name may be known only to its program. */
 export function parseValue(table: UnitTable, text: string, expected: Unit): number {
-  const [, number, rest = ""] = /^([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?) ?(.*)$/i.exec(plain(text)) ?? [];
+  const [number, rest] = splitNumber(text);
   if (number === undefined) throw new Error("Give a number, such as 1500, 0.25 or 2e-3.");
   if (/^,\d/.test(rest)) throw new Error("Write a decimal point, and nothing between thousands.");
   const unit = rest && rest !== plain(expected.name) ? new UnitReader(table, rest).whole() : expected;
@@ -150,7 +163,7 @@ function parseComponent(table: UnitTable, text: string, format: Format): number 
   return value;
 }
 
-/** The SI values of "30 N/m", "(1 m, 2 m)", "(1, 2) m", "true" or a choice's name. */
+/** The SI values of "30 N/m", "(1 m, 2 m)", "(1, 2) m", "1, 2 m", "true" or a choice's name. */
 export function parseSetting(table: UnitTable, text: string, format: Format): number[] {
   if (text.length > longestText) throw new Error("That is too long.");
   const count = format.shape.reduce((product, size) => product * size, 1);
@@ -158,5 +171,8 @@ export function parseSetting(table: UnitTable, text: string, format: Format): nu
   const [, inside = text, unit = ""] = /^\s*\(((?:[^()]|\([^()]*\))*)\)(.*)$/.exec(text) ?? [];
   const parts = inside.split(",");
   if (parts.length !== count) throw new Error(`Give ${count} values, with commas between them.`);
-  return parts.map((part) => parseComponent(table, `${part} ${unit}`, format));
+  // A unit that only the last has is meant for all.
+  const units = parts.map((part) => splitNumber(part)[1]);
+  const shared = format.kind === "real" && units.slice(0, -1).every((own) => !own) ? (units.at(-1) ?? "") : "";
+  return parts.map((part, at) => parseComponent(table, `${part} ${units[at] ? "" : shared} ${unit}`, format));
 }

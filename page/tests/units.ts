@@ -76,7 +76,7 @@ test("the page reads units as the command line does", () => {
     const wanted = values[`settings.s${at}`] ?? NaN;
     assertNear(parse(`s${at}`, text)[0] ?? NaN, wanted, 1e-14 * Math.abs(wanted));
   });
-  for (const text of ["(1 km, 2)", "1e3, 200 cm", "(1000, 2) m"]) assert.deepEqual(parse("pair", text), [1000, 2]);
+  for (const text of ["(1 km, 2)", "1e3 m, 200 cm", "(1000, 2) m"]) assert.deepEqual(parse("pair", text), [1000, 2]);
 });
 
 test("the page refuses what the command line refuses", () => {

@@ -191,7 +191,7 @@ test("a check that is measured at the end of a run is not judged before it", asy
      };`,
   );
   const page = await visit(t, exported(program));
-  for (const [taken, verdicts] of ["not yet,not yet,fails", "holds,fails,fails"].entries()) {
+  for (const [taken, verdicts] of ["not yet,not yet,not yet", "holds,fails,fails"].entries()) {
     await press(page, "Step");
     await untilStep(page, taken + 1);
     assert.equal((await page.locator(".check .verdict").allInnerTexts()).join().replace(/[✓✕] /g, ""), verdicts);
@@ -201,6 +201,8 @@ test("a check that is measured at the end of a run is not judged before it", asy
 test("a live setting leaves the run going, and others restart it", async (t) => {
   const page = await visit(t, exported(flat, 2), { gpu: true });
   assert.ok(await page.getByRole("textbox", { name: "count" }).isDisabled());
+  await press(page, "Step");
+  await untilStep(page, 1);
   assert.match(await harness.readout(page, "early").innerText(), /holds/);
   await playTo(page, 60, "4");
   assert.match(await harness.readout(page, "early").innerText(), /fails/);

@@ -1,15 +1,18 @@
 // A chart that follows the run. Widgets add traces to it.
 
 import { button } from "../dom";
-import type { Property, Style } from "../manifest";
+import { keep } from "../kept";
+import type { Property } from "../manifest";
 import type { View } from "../player";
 import type { Frame } from "../sources/source";
-import { components } from "../values";
+import { components, type Widget } from "../values";
 import { Chart } from "./chart";
-import type { Curve } from "./plot";
-import { spectrumOf } from "./spectrum";
+import type { Curve } from "./curve";
+import { shareAxes } from "./sharing";
+import { spectrumOf, visibleEnd } from "./spectrum";
 
 export interface Trace {
+  widget: Widget;
   /** Those that it reads, apart from rings. */
   columns: number[];
   /** The steps between samples, if it follows the run and so has a spectrum. */
@@ -28,17 +31,24 @@ export class LiveChart implements View {
   readonly chart: Chart;
   private readonly traces: Trace[] = [];
   private frame: Frame | undefined;
+  /** Whether the reader has switched its series to their spectra. */
+  private switched = false;
 
+  /** It will take `first`, and the widgets that can share that one's axes. `key` tells it from the page's others. */
   constructor(
-    private readonly title: string,
-    private spectral: boolean,
-    private readonly style: Style,
+    private readonly first: Widget,
+    private readonly key: string,
   ) {
-    this.chart = new Chart(title);
+    this.chart = new Chart(first.text("chart") || "chart", key);
+  }
+
+  takes(widget: Widget): boolean {
+    return this.traces.every((trace) => shareAxes(trace.widget, widget));
   }
 
   add(trace: Trace): void {
-    if (!this.spectral && trace.every && !this.traces.some(({ every }) => every)) this.offerSpectrum();
+    const offered = this.traces.some(({ every }) => every);
+    if (trace.widget.kind === "series" && !offered) this.offerSpectrum();
     this.traces.push(trace);
   }
 
@@ -48,21 +58,35 @@ export class LiveChart implements View {
 
   update(frame: Frame): void {
     this.frame = frame;
+    const spectral = this.switched || this.first.kind === "spectrum";
+    const widgets = this.traces.map(({ widget }) => widget);
+    const titleOf = (side: string): string =>
+      this.switched ? "" : (widgets.findLast((widget) => widget.text(side))?.text(side) ?? "");
+    const [logX, logY] = ["log_x", "log"].map((flag) => widgets.some((widget) => widget.flag(flag)));
     const curves = this.traces.flatMap((trace) => {
       const { every } = trace;
-      if (!this.spectral) return trace.curves(frame);
-      return every ? trace.curves(frame).map((curve) => spectrumOf(curve, every, this.style)) : [];
+      if (!spectral) return trace.curves(frame);
+      return every ? trace.curves(frame).map((curve) => spectrumOf(curve, every)) : [];
     });
-    this.chart.show(curves, this.spectral ? "amplitude" : this.title);
+    const { visibleAmplitude } = this.first.program.style;
+    this.chart.show({
+      curves: curves.map((curve) => ({ ...curve, x: { ...curve.x, label: titleOf("x_title") || curve.x.label } })),
+      title: titleOf("y_title") || (spectral ? "amplitude" : this.first.text("chart")),
+      logX,
+      logY,
+      end: spectral && !logX && !logY ? visibleEnd(curves, visibleAmplitude) : undefined,
+    });
   }
 
   private offerSpectrum(): void {
     const flip = (): void => {
-      this.spectral = !this.spectral;
-      toggle.setAttribute("aria-pressed", String(this.spectral));
+      this.switched = !this.switched;
+      toggle.ariaPressed = String(this.switched);
+      this.chart.forgetView();
       if (this.frame) this.update(this.frame);
     };
-    const toggle = button("Spectrum", flip, { "aria-pressed": "false" });
+    this.switched = keep(`spectrum ${this.key}`, () => this.switched) ?? false;
+    const toggle = button("Spectrum", flip, { "aria-pressed": String(this.switched) });
     this.chart.addTool(toggle);
   }
 }

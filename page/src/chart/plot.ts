@@ -1,186 +1,191 @@
-// Drawing curves on a pair of axes.
+// Drawing a figure with uPlot. Its scales give up on ranges below 1e-16 or above 1e17, which SI values pass, so both of
+// them run from 0 to 1 and an Axis says what share of that a value is.
 
-import type { Context } from "../canvas";
-import type { Unit } from "../manifest";
-import { showUnit } from "../show";
+import uPlot from "uplot";
+
 import { seriesColour, themeColour } from "../theme";
-import { Axis } from "./axis";
+import type { Tick } from "./axis";
+import { type Curve, dashOf, type Figure, heading } from "./curve";
+import { type Axes, fitAxes, type Zoom } from "./fit";
+import { barsPath, linePath, type Placing, pointsPath } from "./paths";
 
-export interface Variable {
-  label: string;
-  unit: Unit;
-  values: Float64Array;
-}
+/** Shares of the axes: from the left, and from the bottom. */
+export type Spot = [number, number];
 
-export interface Curve {
-  x: Variable;
-  y: Variable;
-  style: string;
-  log: boolean;
-  /** Its first value is one that the program had not yet set: it is not drawn. */
-  unsetStart?: boolean;
-}
-
-/** A curve's position among those of its chart, and a point's position in it. */
-export interface Mark {
+interface Dot {
   curve: number;
-  point: number;
+  spot: Spot;
 }
 
-// Curves that lie on each other can still be told apart.
-const dashes = [[], [7, 6], [2, 5]];
-
-export function dashOf(curves: Curve[], curve: Curve): number[] {
-  const lines = curves.filter(({ style }) => style === "line");
-  return lines.length > dashes.length ? [] : (dashes[lines.indexOf(curve)] ?? []);
-}
-
-export function heading(label: string, unit: Unit): string {
-  return unit.name ? `${label} (${showUnit(unit)})`.trim() : label;
-}
-
-/** A clock that is set back starts a new stroke. A variable that swings, as in a phase portrait, does not. */
-function setBackAt(values: Float64Array): (point: number) => boolean {
-  const change = (point: number): number => (values[point] ?? NaN) - (values[point - 1] ?? NaN);
-  return (point) => {
-    const around = [change(point - 1), change(point + 1)].filter((step) => !Number.isNaN(step));
-    return around.every((step) => step > 0 && change(point) < -10 * step);
-  };
-}
+const fewestTicks = 4;
+// In the page's pixels.
+const fontSize = 12;
+const tickGap = { x: 100, y: 50 };
+const leastDrag = 6;
+const boxDrag = 30;
 
 export class Plot {
-  private readonly curves: Curve[];
-  private readonly x = new Axis(false);
-  private readonly y: Axis;
-  private left = 0;
-  private right = 0;
-  private bottom = 0;
-  private readonly top = 10;
+  axes: Axes;
+  private readonly drawing: uPlot;
+  private dots: Dot[] = [];
 
-  /** The curves' values are in their units, not SI. */
+  /** Later figures must have curves of the same styles. `scale` enlarges everything, for a picture. */
   constructor(
-    curves: Curve[],
-    private readonly title: string,
+    private figure: Figure,
+    parent: HTMLElement,
+    private readonly select: (zoom: Zoom) => void,
+    private readonly scale = 1,
   ) {
-    this.curves = curves.map((curve) =>
-      curve.unsetStart ? { ...curve, y: { ...curve.y, values: curve.y.values.with(0, NaN) } } : curve,
-    );
-    this.y = new Axis(curves.some((curve) => curve.log));
-    for (const { x, y, style } of this.curves) {
-      this.x.include(x.values);
-      this.y.include(y.values);
-      if (style === "bars") this.y.include([0]);
-      if (style !== "line") this.x.include(this.margins(x.values));
-    }
-    this.x.settle(false);
-    this.y.settle(true);
-  }
-
-  draw(context: Context, width: number, height: number): void {
-    this.drawAxes(context, width, height);
-    this.curves.forEach((curve, position) => {
-      context.strokeStyle = context.fillStyle = seriesColour(position);
-      if (curve.style === "line") this.drawLine(context, curve, dashOf(this.curves, curve));
-      else this.drawMarks(context, curve, position);
-    });
-  }
-
-  pixel({ curve, point }: Mark): [number, number] {
-    const { x, y } = this.curves[curve] ?? {};
-    return [this.x.pixel(x?.values[point] ?? NaN), this.y.pixel(y?.values[point] ?? NaN)];
-  }
-
-  /** Each curve's point nearest a pixel. Height counts for little, so that it only chooses among branches. */
-  nearest(across: number, down: number): Mark[] {
-    return this.curves.flatMap(({ x, y }, curve) => {
-      let best = { distance: Infinity, point: -1 };
-      x.values.forEach((value, point) => {
-        const rise = Math.abs(this.y.pixel(y.values[point] ?? NaN) - down);
-        const distance = Math.abs(this.x.pixel(value) - across) + rise / 50;
-        if (distance < best.distance) best = { distance, point };
-      });
-      return best.point < 0 ? [] : [{ curve, point: best.point }];
-    });
-  }
-
-  private margins(values: Float64Array): number[] {
-    const low = values.reduce((least, value) => Math.min(least, value), Infinity);
-    const high = values.reduce((most, value) => Math.max(most, value), -Infinity);
-    const margin = (0.6 * (high - low)) / Math.max(values.length - 1, 1);
-    return [low - margin, high + margin];
-  }
-
-  private drawAxes(context: Context, width: number, height: number): void {
-    const units = [...new Set(this.curves.map(({ y }) => showUnit(y.unit)))].filter(Boolean).join(", ");
-    const title = this.title || (this.curves.length === 1 ? this.curves[0]?.y.label : undefined);
-    const side = units && title ? `${title} (${units})` : units || (title ?? "");
-    const levels = this.y.ticks(Math.max(height / 55, 2));
-    this.left = 28 + Math.max(28, ...levels.map(({ label }) => 8 * Math.ceil(context.measureText(label).width / 8)));
-    [this.right, this.bottom] = [width - 14, height - 40];
-    this.x.span(this.left, this.right);
-    this.y.span(this.bottom, this.top);
-
-    const rule = (x: number, y: number, across: number, down: number, colour = "grid"): void => {
-      context.fillStyle = themeColour(colour);
-      context.fillRect(Math.round(x), Math.round(y), across, down);
-      context.fillStyle = themeColour("muted");
+    this.axes = fitAxes(figure, {});
+    const whole: uPlot.Scale = { time: false, range: () => [0, 1] };
+    const options: uPlot.Options = {
+      width: 0,
+      height: 0,
+      padding: [10 * scale, 22 * scale, 0, 0],
+      legend: { show: false },
+      scales: { x: whole, y: whole },
+      axes: [this.ruler("x"), this.ruler("y")],
+      series: [{}, ...figure.curves.map((curve, position) => this.series(curve, position))],
+      cursor: {
+        x: false,
+        y: false,
+        points: { show: false },
+        drag: { x: true, y: true, uni: boxDrag, dist: leastDrag, setScale: false },
+      },
+      hooks: { draw: [() => this.drawDots()], setSelect: [() => this.takeSelection()] },
     };
-    [context.textAlign, context.textBaseline] = ["right", "middle"];
-    for (const { value, label } of levels) {
-      rule(this.left, this.y.pixel(value), this.right - this.left, 1);
-      context.fillText(label, this.left - 6, this.y.pixel(value));
-    }
-    context.textAlign = "center";
-    for (const { value, label } of this.x.ticks(Math.max((this.right - this.left) / 110, 2))) {
-      const half = context.measureText(label).width / 2;
-      rule(this.x.pixel(value), this.top, 1, this.bottom - this.top);
-      context.fillText(label, Math.min(this.x.pixel(value), width - half), this.bottom + 13);
-    }
-    rule(this.left, this.bottom, this.right - this.left, 1, "muted");
-
-    const along = this.curves[0]?.x;
-    if (along) context.fillText(heading(along.label, along.unit), (this.left + this.right) / 2, height - 9);
-    context.save();
-    context.rotate(-Math.PI / 2);
-    context.fillText(side, -(this.top + this.bottom) / 2, 9, this.bottom);
-    context.restore();
+    this.drawing = new uPlot(options, [[0, 1], ...figure.curves.map(() => [0, 1])], parent);
   }
 
-  private drawLine(context: Context, { x, y }: Curve, dash: number[]): void {
-    const setBack = setBackAt(x.values);
-    let [lastAcross, lastDown] = [NaN, NaN];
-    context.beginPath();
-    for (let point = 0; point < x.values.length; point++) {
-      const across = this.x.pixel(x.values[point] ?? NaN);
-      const down = this.y.pixel(y.values[point] ?? NaN);
-      if (Math.abs(across - lastAcross) + Math.abs(down - lastDown) < 0.7) continue;
-      if (!Number.isFinite(lastAcross + lastDown) || (across < lastAcross && setBack(point)))
-        context.moveTo(across, down);
-      else context.lineTo(across, down);
-      [lastAcross, lastDown] = [across, down];
-    }
-    [context.lineWidth, context.lineJoin] = [2, "round"];
-    context.setLineDash(dash);
-    context.stroke();
-    context.setLineDash([]);
+  get canvas(): HTMLCanvasElement {
+    return this.drawing.ctx.canvas;
   }
 
-  private drawMarks(context: Context, { x, y, style }: Curve, position: number): void {
-    const bars = this.curves.filter((curve) => curve.style === "bars").length;
-    const before = this.curves.slice(0, position).filter((curve) => curve.style === "bars").length;
-    const slot = (0.75 * (this.right - this.left)) / Math.max(x.values.length, 3);
-    const base = this.y.log ? this.bottom : this.y.pixel(0);
-    const radius = x.values.length > 200 ? 1.5 : 4;
-    context.beginPath();
-    x.values.forEach((value, point) => {
-      const [across, down] = [this.x.pixel(value), this.y.pixel(y.values[point] ?? NaN)];
-      if (style === "bars") {
-        context.rect(across + slot * (before / bars - 0.5), down, Math.max(slot / bars, 0.5), base - down);
-      } else {
-        context.moveTo(across + radius, down);
-        context.arc(across, down, radius, 0, 2 * Math.PI);
-      }
+  /** The size of the area within the axes. */
+  get area(): DOMRect {
+    return this.drawing.over.getBoundingClientRect();
+  }
+
+  /** `dots` gives those to draw once the axes are known. */
+  draw(figure: Figure, zoom: Zoom, [width, height]: [number, number], dots?: (axes: Axes) => Dot[]): void {
+    this.figure = figure;
+    this.axes = fitAxes(figure, zoom);
+    this.dots = dots?.(this.axes) ?? [];
+    const { drawing } = this;
+    drawing.batch(() => {
+      if (drawing.width !== width || drawing.height !== height) drawing.setSize({ width, height });
+      drawing.redraw(true, true);
     });
-    context.fill();
+  }
+
+  destroy(): void {
+    this.drawing.destroy();
+  }
+
+  private get density(): number {
+    return this.scale * uPlot.pxRatio;
+  }
+
+  private pixel([across, up]: Spot): [number, number] {
+    const { left, top, width, height } = this.drawing.bbox;
+    return [left + across * width, top + (1 - up) * height];
+  }
+
+  private series(first: Curve, position: number): uPlot.Series {
+    const colour = (): string => seriesColour(position);
+    const dash = dashOf(this.figure.curves, first).map((length) => length * this.density);
+    const paths = (): uPlot.Series.Paths => {
+      const { curves } = this.figure;
+      const curve = curves[position] ?? first;
+      const { left, top, width, height } = this.drawing.bbox;
+      const placing: Placing = {
+        across: (value) => left + this.axes.x.share(value) * width,
+        down: (value) => top + (1 - this.axes.y.share(value)) * height,
+        bottom: top + height,
+        density: this.density,
+      };
+      if (curve.style === "line") return { stroke: linePath(curve, placing) };
+      const bars = curves.filter(({ style }) => style === "bars");
+      const slot = bars.indexOf(curve);
+      return { fill: slot < 0 ? pointsPath(curve, placing) : barsPath(curve, placing, slot, bars.length) };
+    };
+    const look = first.style === "line" ? { stroke: colour, width: 2 * this.scale } : { fill: colour, width: 8 };
+    return { ...look, dash, paths, pxAlign: false, points: { show: false } };
+  }
+
+  private ruler(side: "x" | "y"): uPlot.Axis {
+    const { scale } = this;
+    const font = `${Math.round(fontSize * scale)}px system-ui, sans-serif`;
+    const length = ({ bbox }: uPlot): number => (side === "x" ? bbox.width : bbox.height) / this.density;
+    // It leaves the context as it was, since uPlot remembers the font that it last set.
+    const widthOf = ({ ctx }: uPlot, text: string): number => {
+      ctx.save();
+      ctx.font = `${fontSize}px system-ui, sans-serif`;
+      const { width } = ctx.measureText(text);
+      ctx.restore();
+      return width;
+    };
+    let ticks: Tick[] = [];
+    return {
+      font,
+      labelFont: font,
+      labelSize: 18 * scale,
+      gap: 6 * scale,
+      stroke: () => themeColour("muted"),
+      ticks: { show: false },
+      grid: { stroke: () => themeColour("grid"), width: scale },
+      // uPlot draws no ticks unless one of its own increments would fit, though they are not used.
+      space: 1,
+      splits: (drawing) => {
+        ticks = this.axes[side].ticks(Math.max(length(drawing) / tickGap[side], fewestTicks));
+        const widest = Math.max(0, ...ticks.map(({ label }) => widthOf(drawing, label)));
+        const every = side === "x" ? Math.ceil((ticks.length * (widest + 8)) / length(drawing)) : 1;
+        if (every > 1) ticks = ticks.filter((_, at) => at % every === 0);
+        return ticks.map(({ share }) => share);
+      },
+      values: () => ticks.map(({ label }) => label),
+      size: (drawing) => {
+        // In coarse steps, so that the plot does not shake as its labels change.
+        const widths = ticks.map(({ label }) => 8 * Math.ceil(widthOf(drawing, label) / 8));
+        return scale * (side === "x" ? 24 : 10 + Math.max(28, ...widths));
+      },
+      label: (drawing) => {
+        const { curves, title } = this.figure;
+        const labels = [...new Set(curves.map((curve) => curve[side].label))];
+        const name = side === "x" ? labels.join(", ") : title || (labels.length === 1 ? labels.join() : "");
+        const unit = curves[0]?.[side].unit;
+        const whole = (text: string): string => (unit ? heading(text, unit) : text);
+        const cut = (end: number): string => whole(end < name.length ? `${name.slice(0, end)}…` : name);
+        let end = Math.min(name.length, 200);
+        while (end > 1 && widthOf(drawing, cut(end)) > length(drawing) + 2 * fontSize) end--;
+        return cut(end);
+      },
+    };
+  }
+
+  private drawDots(): void {
+    const { ctx } = this.drawing;
+    ctx.save();
+    ctx.setLineDash([]);
+    [ctx.strokeStyle, ctx.lineWidth] = [themeColour("card"), 1.5 * this.density];
+    for (const { curve, spot } of this.dots) {
+      if (spot.some((share) => !(Math.abs(share - 0.5) < 0.502))) continue;
+      ctx.fillStyle = seriesColour(curve);
+      ctx.beginPath();
+      ctx.arc(...this.pixel(spot), 5.5 * this.density, 0, 2 * Math.PI);
+      ctx.fill();
+      ctx.stroke();
+    }
+    ctx.restore();
+  }
+
+  private takeSelection(): void {
+    const { left, top, width, height } = this.drawing.select;
+    const { area, axes } = this;
+    this.drawing.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
+    if (width < leastDrag || height < leastDrag) return;
+    const x = axes.x.between(left / area.width, (left + width) / area.width);
+    const y = axes.y.between(1 - (top + height) / area.height, 1 - top / area.height);
+    this.select(height < area.height - 1 ? { x, y } : { x });
   }
 }

@@ -1,10 +1,10 @@
 // The amplitude of each frequency in a curve's samples.
 
-import { mean, median, pairs } from "d3-array";
+import { max, mean, median, pairs } from "d3-array";
 
-import type { Style, Unit } from "../manifest";
+import type { Unit } from "../manifest";
 import { differenceUnit, isTime, pure } from "../show";
-import type { Curve } from "./plot";
+import type { Curve } from "./curve";
 
 /** Cooley and Tukey's transform, in place. The length is a power of two. */
 function transform(real: Float64Array, imaginary: Float64Array): void {
@@ -59,21 +59,28 @@ function frequencyUnit(time: Unit): Unit {
 }
 
 /** Takes and gives SI values. The samples are `every` steps apart. */
-export function spectrumOf(curve: Curve, every: number, { visibleAmplitude }: Style): Curve {
-  const all = amplitudes(curve.y.values);
-  const peak = all.reduce((most, value) => Math.max(most, value), 0);
-  const last = all.findLastIndex((value) => value > visibleAmplitude * peak);
-  const values = curve.log ? all.slice(1) : all.slice(0, 2 ** Math.ceil(Math.log2(Math.max(last, 32))) + 1);
+export function spectrumOf(curve: Curve, every: number): Curve {
+  const values = amplitudes(curve.y.values);
   const seconds = isTime(curve.x.unit) ? interval(curve.x.values) : undefined;
-  const lowest = 1 / (2 * (all.length - 1) * (seconds ?? every));
+  const lowest = 1 / (2 * (values.length - 1) * (seconds ?? every));
   return {
     style: curve.style,
-    log: curve.log,
     x: {
       label: seconds ? "frequency" : "cycles a step",
       unit: seconds ? frequencyUnit(curve.x.unit) : pure,
-      values: values.map((_, at) => (curve.log ? at + 1 : at) * lowest),
+      values: values.map((_, at) => at * lowest),
     },
     y: { label: curve.y.label, unit: differenceUnit(curve.y.unit), values },
   };
+}
+
+const fewestShown = 32;
+
+/** The frequency past which all are below this share of the highest peak. It moves by octaves, so seldom. */
+export function visibleEnd(spectra: Curve[], share: number): number | undefined {
+  const visible = share * (max(spectra, ({ y }) => max(y.values)) ?? 0);
+  return max(spectra, ({ x, y }) => {
+    const last = y.values.findLastIndex((value) => value > visible);
+    return x.values[2 ** Math.ceil(Math.log2(Math.max(last, fewestShown)))] ?? x.values.at(-1);
+  });
 }

@@ -1,12 +1,33 @@
+import { maxIndex } from "d3-array";
+
 import { element, setText, setVerdict } from "../dom";
 import type { Panel } from "../panel";
-import { differenceUnit, showQuantity, showValue } from "../show";
+import { checkDigits, differenceUnit, showQuantity, showValue } from "../show";
 import type { Frame } from "../sources/source";
 import { valuesOf, type Widget } from "../values";
 
-/** A stop with a message is a recording's, not the program's. */
-function unfinished({ state, message }: Frame): boolean {
-  return state === "running" || (state === "stopped" && message !== "");
+/**
+ * Follows a run, to tell when a check has something to say. A page cannot see an assignment, so a figure counts as
+ * measured once it has changed, or if `start` gave it a value other than 0. A run that ends by itself may measure only
+ * at its end, so there the check must also have held.
+ */
+class Readiness {
+  private first: number[] = [];
+  private measured = false;
+  private held = false;
+
+  constructor(private readonly callsStop: boolean) {}
+
+  ready({ step, state, message }: Frame, fresh: boolean, values: number[], holds: boolean): boolean {
+    if (fresh) [this.first, this.measured, this.held] = [values, false, false];
+    const changed = values.some((value, at) => !Object.is(value, this.first[at]));
+    const given = values.some((value) => value !== 0 && !Number.isNaN(value));
+    this.measured ||= changed || (given && !this.callsStop);
+    this.held ||= holds && (this.measured || given);
+    // A stop with a message is a recording's, not the program's.
+    if (state === "stopped" && message === "") return true;
+    return step > 0 && this.measured && (this.held || !this.callsStop);
+  }
 }
 
 export function check(widget: Widget, panel: Panel): void {
@@ -18,24 +39,29 @@ export function check(widget: Widget, panel: Panel): void {
   const found = element("data");
   const wanted = element("small");
   panel.readout(widget.label("measured"), "wide check", found, " ", verdict, wanted);
-  let hasHeld = false;
+  const readiness = new Readiness(widget.program.callsStop);
   panel.follow({
     update(frame, fresh) {
       const [values = [], targets = [], allowed = []] = [measured, expected, tolerance].map((side) =>
         valuesOf(side, frame),
       );
-      const holds = values.every((value, at) => {
+      const parts = values.map((value, at) => {
         const [target = NaN, limit = NaN] = [targets[at] ?? targets[0], allowed[at] ?? allowed[0]];
-        return [value, target, limit].every(Number.isFinite) && Math.abs(value - target) <= limit;
+        const finite = [value, target, limit].every(Number.isFinite);
+        return { value, target, limit, excess: finite ? Math.abs(value - target) - limit : Infinity };
       });
-      hasHeld = holds || (hasHeld && !fresh);
-      // A run that ends by itself may measure only at its end, so a check that has never held is not judged before it.
-      if (!hasHeld && widget.program.callsStop && unfinished(frame)) setVerdict(verdict, undefined, "not yet");
-      else setVerdict(verdict, holds, holds ? "holds" : "fails");
+      const { value = NaN, target = NaN, limit = NaN, excess = 0 } = parts[maxIndex(parts, (one) => one.excess)] ?? {};
+      const holds = excess <= 0;
+      const ready = readiness.ready(frame, fresh, values, holds);
+      if (ready) setVerdict(verdict, holds, holds ? "holds" : "fails");
+      else setVerdict(verdict, undefined, "not yet");
+
+      const digits = checkDigits(value, target, limit, format.unit, 6);
+      const change = (size: number): string => showQuantity(size, differenceUnit(format.unit), digits.errors);
+      const miss = ready && !holds && Number.isFinite(excess) ? `, off by ${change(Math.abs(value - target))}` : "";
       found.value = values.join(" ");
-      setText(found, showValue(format, values, [], true));
-      const margin = showQuantity(allowed[0] ?? NaN, differenceUnit(format.unit), 2);
-      setText(wanted, `expected ${showValue(format, targets, [])} ± ${margin}`);
+      setText(found, showValue(format, values, [], true, digits.values));
+      setText(wanted, `expected ${showValue(format, targets, [], false, digits.values)} ± ${change(limit)}${miss}`);
     },
   });
 }

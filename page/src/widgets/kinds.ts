@@ -9,7 +9,7 @@ import { lines } from "./lines";
 import { particles } from "./particles";
 import { profile } from "./profile";
 import { prose } from "./prose";
-import { series, spectrum } from "./series";
+import { series } from "./series";
 import { solids } from "./solids";
 import { surface } from "./surface";
 import { value } from "./value";
@@ -28,7 +28,7 @@ export const kinds: Partial<Record<string, (widget: Widget, panel: Panel) => voi
   scene: (widget, panel) => panel.scene().frameWith(widget),
   series,
   solids,
-  spectrum,
+  spectrum: series,
   surface,
   value,
   volume,

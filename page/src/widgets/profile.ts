@@ -8,7 +8,8 @@ export function profile(widget: Widget, panel: Panel): void {
   const against = widget.optional("against") && widget.column("against");
   const labels = componentLabels(widget.label("quantity"), quantity);
   const style = widget.text("style");
-  panel.chart(widget.text("chart")).add({
+  panel.plot({
+    widget,
     columns: columnsOf(quantity, against),
     curves(frame) {
       const rows = new Float64Array(liveRows(quantity, frame)).map((_, row) => row);
@@ -22,7 +23,6 @@ export function profile(widget: Widget, panel: Panel): void {
         x,
         y: { label, unit: quantity.format.unit, values: rows.map((row) => height(row, component)) },
         style,
-        log: widget.flag("log"),
       }));
     },
   });

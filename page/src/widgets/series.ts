@@ -19,6 +19,7 @@ function samples(widget: Widget): Trace {
   const along = ring.fields.against ?? against;
   const labels = componentLabels(widget.label("quantity"), quantity);
   return {
+    widget,
     columns: [],
     every: ring.every,
     curves(frame) {
@@ -35,16 +36,12 @@ function samples(widget: Widget): Trace {
       return labels.map((label, component) => {
         const values = collect((sample) => height(sample % ring.capacity, component));
         const y = { label, unit: quantity.format.unit, values };
-        return { x, y, style: "line", log: widget.flag("log"), unsetStart: first === 0 && leapsFromZero(values) };
+        return { x, y, style: "line", unsetStart: first === 0 && leapsFromZero(values) };
       });
     },
   };
 }
 
 export function series(widget: Widget, panel: Panel): void {
-  panel.chart(widget.text("chart")).add(samples(widget));
-}
-
-export function spectrum(widget: Widget, panel: Panel): void {
-  panel.chart(widget.text("chart"), true).add(samples(widget));
+  panel.plot(samples(widget));
 }
