@@ -13,15 +13,17 @@ function licences(inputs) {
   });
 }
 
+const common = { bundle: true, minify: true, target: "es2022", legalComments: "none", write: false };
+
+// A page is one file, so it holds its worker's script as a text.
+const worker = await build({ ...common, entryPoints: ["src/wasm/worker.ts"] });
+
 const result = await build({
+  ...common,
   entryPoints: { page: "src/main.ts", formulas: "src/formulas.ts", style: "src/style.css" },
   outdir,
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  legalComments: "none",
+  define: { WORKER_SCRIPT: JSON.stringify(worker.outputFiles[0].text) },
   metafile: true,
-  write: false,
 });
 
 mkdirSync(outdir, { recursive: true });

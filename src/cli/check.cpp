@@ -11,6 +11,7 @@
 #include "ir/passes.h"
 #include "ir/print.h"
 #include "output/json.h"
+#include "wasm/wasm.h"
 
 namespace lusine::cli {
 namespace {
@@ -46,6 +47,7 @@ int check_for_editor(const CheckOptions& options) {
 std::string emitted(const ir::Program& program, const std::string& form) {
   if (form == "ir" || form == "lowered") return ir::print(program);
   if (form == "llvm") return cpu::emit_llvm(program);
+  if (form == "wasm") return wasm::compile(program);
   return form == "wgsl" ? gpu::emit_wgsl(program) : gpu::plan_json(program) + "\n";
 }
 
@@ -62,10 +64,13 @@ Command check_command() {
   const auto options = std::make_shared<CheckOptions>();
   Command command{.name = "check", .summary = "Compile a program without running it"};
   command.add(options->program_options());
-  command.add(
-      {options->precision_option(),
-       {"--emit", "", "Print what the compiler makes of it", &options->emit, {"ir", "lowered", "llvm", "wgsl", "plan"}},
-       options->json_option()});
+  command.add({options->precision_option(),
+               {"--emit",
+                "",
+                "Print what the compiler makes of it",
+                &options->emit,
+                {"ir", "lowered", "llvm", "wgsl", "plan", "wasm"}},
+               options->json_option()});
   command.run = [options] { return check_program(*options); };
   return command;
 }

@@ -43,7 +43,7 @@ Command export_command() {
   command.add(options->program_options());
   command.add(
       {options->page_precision_option(),
-       {"--steps", "N", "Steps to record for readers without WebGPU. Default: 20 s of playing", &options->steps},
+       {"--steps", "N", "Record so many steps for readers without WebGPU, for a run too heavy to watch", &options->steps},
        {"--out", "FILE", "Default: the program's name with .html", &options->out}});
   command.run = [options] { return export_page(*options); };
   return command;

@@ -5,7 +5,7 @@ if(LLVM_VERSION_MAJOR LESS 19)
 endif()
 llvm_map_components_to_libnames(llvm debuginfodwarf orcjit scalaropts nativecodegen)
 
-lusine_part(cpu USES lusine_ir lusine_os lusine_threads PRIVATE lusine_base ${llvm} ${LUSINE_SLEEF})
+lusine_part(cpu USES lusine_simd lusine_os lusine_threads PRIVATE lusine_base ${llvm} ${LUSINE_SLEEF})
 target_include_directories(lusine_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Graphics drivers load an LLVM of their own, which must not find this one's symbols.
 if(NOT APPLE)

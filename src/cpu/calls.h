@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "simd/kernel.h"
+
 namespace lusine::cpu {
 
 // Holds one value of any type, or a pointer, in its first bytes.
@@ -25,8 +27,7 @@ Slot to_slot(T value) {
   return slot;
 }
 
-// No kernel has more lanes than this, so ranges of rows that start at its multiples share no vector.
-constexpr std::int32_t most_lanes = 32;
+using simd::most_lanes;
 
 struct Alarm {
   static constexpr std::int32_t silent = -1;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cpu/checks.h"
+#include "cpu/analysis.h"
 
 namespace lusine::cpu {
 namespace {

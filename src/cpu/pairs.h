@@ -4,11 +4,9 @@
 #include <optional>
 #include <set>
 
-#include "cpu/values.h"
+#include "cpu/analysis.h"
 
 namespace lusine::cpu {
-
-inline bool is_pair_loop(const ir::Instruction& instruction) { return instruction.pairs != ir::Pairs::none; }
 
 // Whether `test` asks if the loop has come to the kernel's own row, or if it has not.
 bool tests_own_row(const ir::Instruction& test, const ir::Instruction& loop, const Values& values);

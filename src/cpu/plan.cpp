@@ -25,10 +25,6 @@ constexpr std::size_t largest_doubled_loop = 160;
 constexpr std::size_t largest_split_body = 400;
 constexpr std::int64_t least_rows_for_pairs = 32;
 
-bool takes_code(const ir::Instruction& instruction) {
-  return instruction.op != Op::constant && instruction.op != Op::load;
-}
-
 std::size_t depth_of(const ir::Block& block) {
   std::size_t deepest = 0;
   for (const ir::Instruction& instruction : block) {
@@ -159,21 +155,14 @@ class Planner {
   void survey(Routine& routine) const {
     Schedule& schedule = routine.schedule;
     const ir::Extent& extent = routine.kernel.extent;
-    bool placed = false;
-    ir::walk(routine.kernel.body, [&](const ir::Instruction& each) {
-      if (takes_code(each)) ++schedule.size;
-      placed = placed || each.op == Op::row || each.offset != ir::Offset{};
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        const auto distance = std::min<std::int64_t>(std::llabs(each.offset[axis]), extent[axis]);
-        schedule.reach[axis] = std::max(schedule.reach[axis], static_cast<std::int32_t>(distance));
-      }
-    });
+    const simd::Footprint footprint = footprint_of(routine.kernel);
+    schedule.size = footprint.size;
+    schedule.reach = footprint.reach;
     schedule.pairs = ir::rows(extent) >= least_rows_for_pairs && any_instruction(routine.kernel.body, is_pair_loop);
     if (schedule.pairs) schedule.trusted_turns = trusted_turns(ir::rows(extent));
-    shape(routine, !placed);
+    shape(routine, !footprint.placed);
   }
 
-  // A kernel that never asks where it is may run over its lattice as one line.
   void shape(Routine& routine, bool as_one_line) const {
     Schedule& schedule = routine.schedule;
     const ir::Extent& extent = routine.kernel.extent;

@@ -7,12 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cpu/analysis.h"
 #include "cpu/calls.h"
-#include "cpu/checks.h"
-#include "cpu/kernel.h"
 #include "cpu/machine.h"
 #include "cpu/sites.h"
-#include "cpu/values.h"
 
 namespace lusine::cpu {
 

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-lusine_part(web USES lusine_runtime PRIVATE nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
+lusine_part(web USES lusine_runtime PRIVATE lusine_wasm nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
 
 # The server speaks plain HTTP on loopback, so it takes cpp-httplib's header without the TLS and compression that its
 # target asks for. Debian ships it as a library instead.

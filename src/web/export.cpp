@@ -4,12 +4,19 @@
 
 #include "base/errors.h"
 #include "io/files.h"
+#include "wasm/wasm.h"
 #include "web/html.h"
 
 namespace lusine::web {
 namespace {
 
-std::string summarise(const Build& built, const std::optional<Recording>& recording) {
+std::string summarise(const Manifest& manifest) {
+  const Build& built = *manifest.built;
+  const std::optional<Recording>& recording = manifest.recording;
+  if (!manifest.wasm.empty()) {
+    return built.plan.empty() ? "It runs in the reader's browser, as WebAssembly."
+                              : "It runs on the reader's GPU, or without WebGPU as WebAssembly.";
+  }
   if (!recording) return "It runs on the reader's GPU. It shows too much for a recording, so it needs WebGPU.";
   const std::string steps = fmt::format("a recording of {} step{}", recording->steps, recording->steps == 1 ? "" : "s");
   if (built.plan.empty()) return fmt::format("It plays {}. {}", steps, built.native);
@@ -18,20 +25,29 @@ std::string summarise(const Build& built, const std::optional<Recording>& record
 
 }  // namespace
 
+void add_run(Manifest& manifest, const Subject& subject, const Build& built, const RecordingLimits& limits) {
+  const std::unique_ptr<runtime::Simulation> simulation = simulate(subject, built);
+  if (!limits.steps && wasm::obstacle(*built.program).empty()) {
+    simulation->start();
+    manifest.wasm = deflate(wasm::compile(*built.program));
+  } else {
+    manifest.recording = record(*simulation, limits);
+  }
+  manifest.built = &built;
+}
+
 Export export_page(const Subject& subject, const RecordingLimits& limits) {
   const Build built = build(subject);
-  const Manifest manifest{.title = title_of(subject.source, &built),
-                          .source = &subject.source,
-                          .files = subject.options.compiler.files,
-                          .built = &built,
-                          .recording = record(*simulate(subject, built), limits)};
+  Manifest manifest{
+      .title = title_of(subject.source, &built), .source = &subject.source, .files = subject.options.compiler.files};
+  add_run(manifest, subject, built, limits);
   const std::optional<Recording>& recording = manifest.recording;
-  if (!recording && built.plan.empty()) {
+  if (manifest.wasm.empty() && !recording && built.plan.empty()) {
     throw Refusal(fmt::format("the program shows too much to be recorded in {} MB. {} Make it smaller, or use `view`.",
                               limits.bytes / io::megabyte, built.native));
   }
   const bool failed = recording && recording->ending.state != State::stopped;
-  return {html(manifest), summarise(built, recording), failed ? recording->ending.message : ""};
+  return {html(manifest), summarise(manifest), failed ? recording->ending.message : ""};
 }
 
 }  // namespace lusine::web

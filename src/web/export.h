@@ -3,8 +3,7 @@
 
 #include <string>
 
-#include "web/recording.h"
-#include "web/subject.h"
+#include "web/manifest.h"
 
 namespace lusine::web {
 
@@ -13,6 +12,10 @@ struct Export {
   std::string summary;  // Sentences on how the page will run, and on its recording.
   std::string fault;    // The message, if the recorded run failed.
 };
+
+// Gives a page the build, and what it plays without WebGPU: WebAssembly, or a recording if `limits` asks for so many
+// steps or the program cannot be that. Throws Failure if it does not start.
+void add_run(Manifest& manifest, const Subject& subject, const Build& built, const RecordingLimits& limits);
 
 // Throws Refusal if the program is wrong, and Failure if it does not start.
 Export export_page(const Subject& subject, const RecordingLimits& limits = {});

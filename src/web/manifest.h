@@ -23,6 +23,7 @@ struct Manifest {
   const check::Source* source = nullptr;
   std::shared_ptr<const base::Files> files;  // Where backgrounds are read. Null for the disk.
   const Build* built = nullptr;
+  std::string wasm;  // Deflated. Empty if there is none.
   std::optional<Recording> recording;
   std::optional<std::string> revision;  // Only a page that is served has one.
   std::string diagnostics;

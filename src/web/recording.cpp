@@ -55,18 +55,18 @@ std::optional<std::int64_t> choose_stride(runtime::Simulation& simulation, std::
   return stride_for(std::clamp(static_cast<double>(room), 1.0, most_frames));
 }
 
+}  // namespace
+
 std::string deflate(const std::string& bytes) {
   uLongf size = compressBound(bytes.size());
   std::string packed(size, '\0');
   const auto* const source = reinterpret_cast<const Bytef*>(bytes.data());
   if (compress(reinterpret_cast<Bytef*>(packed.data()), &size, source, bytes.size()) != Z_OK) {
-    throw Failure("there is not enough memory to compress the recording");
+    throw Failure("there is not enough memory to compress the page");
   }
   packed.resize(size);
   return packed;
 }
-
-}  // namespace
 
 std::optional<Recording> record(runtime::Simulation& simulation, const RecordingLimits& limits) {
   simulation.start();

@@ -1,4 +1,4 @@
-// A run, recorded for readers who have no WebGPU.
+// A run, recorded for a page that cannot compute it.
 #pragma once
 
 #include <cstddef>
@@ -25,6 +25,9 @@ struct Recording {
   bool coarse = false;
   Status ending;
 };
+
+// With zlib.
+std::string deflate(const std::string& bytes);
 
 // Nothing, if one frame is too large. Throws if the program does not start; a later fault ends the recording.
 std::optional<Recording> record(runtime::Simulation& simulation, const RecordingLimits& limits);

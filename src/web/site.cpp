@@ -1,6 +1,7 @@
 #include "web/site.h"
 
 #include "base/embedded.h"
+#include "web/export.h"
 #include "web/html.h"
 #include "web/shown.h"
 
@@ -63,8 +64,7 @@ void Site::write_page(const check::Source& source, const std::string& file, std:
   Build built;
   try {
     built = build(subject);
-    manifest.recording = record(*simulate(subject, built), proof_limits);
-    manifest.built = &built;
+    add_run(manifest, subject, built, proof_limits);
   } catch (const std::runtime_error& error) {
     manifest.diagnostics = error.what();
   }

@@ -36,6 +36,16 @@ TEST_P(Generated, PassesAndThreadsChangeNothing) {
   EXPECT_TRUE(agree(optimised, run_with({.threads = 3}), [](const std::string&, double) { return 0; }));
 }
 
+TEST_P(Generated, WebAssemblyAgreesWithTheCpu) {
+  const Snapshot expected = run_with({});
+  for (const ir::Precision precision : {ir::Precision::single, ir::Precision::double_}) {
+    for (const bool optimised : {false, true}) {
+      EXPECT_TRUE(
+          agree(expected, run_with({.wasm = true, .optimised = optimised, .precision = precision}), exact_unless_soft));
+    }
+  }
+}
+
 TEST_P(Generated, TheGpuAgreesWithTheCpu) {
   if (!gpu_problem().empty()) GTEST_SKIP() << gpu_problem();
   EXPECT_TRUE(agree(run_with({}), run_with({.gpu = true, .optimised = GetParam() % 2 == 0}), exact_unless_soft));

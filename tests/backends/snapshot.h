@@ -13,12 +13,14 @@
 #include "driver/compile.h"
 #include "gpu/device.h"
 #include "gpu/gpu.h"
+#include "in_node.h"
 #include "ir/passes.h"
 
 namespace lusine::backends {
 
 struct Choices {
   bool gpu = false;
+  bool wasm = false;
   bool optimised = true;
   int threads = 1;
   ir::Precision precision = ir::Precision::single;
@@ -27,7 +29,8 @@ struct Choices {
 // In SI, by name.
 using Snapshot = std::map<std::string, std::vector<double>>;
 
-inline Snapshot look(const ir::Interface& interface, ir::Engine& engine) {
+template <typename Engine>
+Snapshot look(const ir::Interface& interface, Engine& engine) {
   Snapshot snapshot;
   const std::vector<double> variables = engine.variables();
   for (const ir::Quantity& quantity : interface.quantities) {
@@ -54,6 +57,12 @@ inline Snapshot run(const std::string& text, int steps, const Choices& choices) 
   ir::Program checked = driver::checked({"program.lus", text}, {.precision = choices.precision});
   if (!choices.optimised) ir::lower_intents(checked);
   const auto program = std::make_shared<ir::Program>(choices.optimised ? ir::optimise(std::move(checked)) : checked);
+  if (choices.wasm) {
+    const RunInNode module(*program, steps);
+    EXPECT_EQ(module.outcome().steps, steps);
+    EXPECT_FALSE(module.outcome().fault);
+    return look(program->interface, module);
+  }
   const auto engine = choices.gpu ? gpu::make_engine(program) : cpu::make_engine(program, {.threads = choices.threads});
   EXPECT_FALSE(engine->start().fault);
   EXPECT_EQ(engine->step(steps).steps, steps);

@@ -5,6 +5,7 @@ import type { Manifest, Program } from "../manifest";
 import { openRecording } from "./recording";
 import type { Source } from "./source";
 import { openStream } from "./stream";
+import { openWasm } from "./wasm";
 import { openWebGpu } from "./webgpu";
 
 /** With this in the URL, the page leaves WebGPU alone. */
@@ -36,6 +37,7 @@ export async function chooseSource(manifest: Manifest, program: Program, device?
     }
   }
   if (manifest.revision !== undefined) return openStream(program, manifest.revision, reason);
+  if (manifest.wasm) return openWasm(program, manifest.wasm, reason);
   if (manifest.recording) return openRecording(program, manifest.recording, reason);
   throw new Error(`${reason} The program shows too much to be recorded; run it with lusine view.`);
 }

@@ -2,14 +2,8 @@
 
 import type { Program, Recording } from "../manifest";
 import { frameFormat, FrameReader } from "./frames";
+import { inflate } from "./inflate";
 import type { Frame, Source } from "./source";
-
-async function inflate(base64: string): Promise<ArrayBuffer> {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
-}
 
 export async function openRecording(program: Program, recording: Recording, reason: string): Promise<Source> {
   if (recording.format !== frameFormat)

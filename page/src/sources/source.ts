@@ -1,4 +1,4 @@
-// Where a page's numbers come from: WebGPU, the native process, or a recording.
+// Where a page's numbers come from: WebGPU, WebAssembly, the native process, or a recording.
 
 import type { ColumnStorage } from "../gpu/engine";
 import type { Ring, Setting } from "../manifest";
@@ -24,7 +24,7 @@ export interface Frame {
 export type Values = ReadonlyMap<Setting, number[]>;
 
 export interface Source {
-  readonly kind: "webgpu" | "stream" | "recording";
+  readonly kind: "webgpu" | "wasm" | "stream" | "recording";
   /** A sentence for the reader. */
   readonly description: string;
   /** A recording's fixed pace: steps from one frame to the next, and steps a second. */

@@ -8,34 +8,9 @@
 #include "cpu/pairs.h"
 
 namespace lusine::cpu::codegen {
-namespace {
 
 using ir::Op;
 using ir::Type;
-
-// Whether to run a block even if no lane wants it, which is cheaper than asking.
-bool is_short_and_safe(const ir::Block& block) {
-  constexpr int longest = 24;
-  int length = 0;
-  ir::walk(block, [&](const ir::Instruction& each) {
-    switch (each.op) {
-      case Op::constant:
-      case Op::load:
-      case Op::local:
-      case Op::get: break;
-      case Op::gather:
-      case Op::scatter:
-      case Op::atomic_add:
-      case Op::while_:
-      case Op::for_:
-      case Op::require: length += longest + 1; break;
-      default: length += each.op >= Op::cbrt && ir::is_pure(each.op) ? longest + 1 : 1;
-    }
-  });
-  return length <= longest;
-}
-
-}  // namespace
 
 Emitter::Emitter(Builder& builder, const ir::Block& code, const Values& values, int lanes, const Exits& exits)
     : builder_(builder),

@@ -8,9 +8,9 @@
 #include <set>
 #include <vector>
 
+#include "cpu/analysis.h"
 #include "cpu/codegen/builder.h"
 #include "cpu/interruptions.h"
-#include "cpu/values.h"
 
 namespace lusine::cpu::codegen {
 

@@ -2,7 +2,6 @@
 
 #include <llvm/IR/Module.h>
 
-#include <limits>
 #include <map>
 
 namespace lusine::cpu::codegen {
@@ -10,21 +9,6 @@ namespace {
 
 using ir::Op;
 using ir::Type;
-
-double identity(const Reduction& reduction) {
-  const bool lowest = reduction.combine == Op::maximum;
-  if (reduction.combine == Op::add || reduction.combine == Op::bit_or) return 0;
-  if (reduction.combine == Op::bit_and) return -1;
-  switch (reduction.type) {
-    case Type::real: return (lowest ? -1 : 1) * std::numeric_limits<double>::infinity();
-    case Type::integer:
-      return lowest ? std::numeric_limits<std::int32_t>::min() : std::numeric_limits<std::int32_t>::max();
-    default: return lowest ? 0 : -1;
-  }
-}
-
-// Sums of singles are taken in double, so that they stay accurate over any number of rows.
-bool sums_reals(const Reduction& reduction) { return reduction.type == Type::real && reduction.combine == Op::add; }
 
 // The columns whose store may wait for the next vector: a load that overlaps the store just before it would stall.
 // In a red-black sweep, no row reads a row that another changes.
@@ -221,13 +205,6 @@ class KernelEmitter final : public Emitter {
 
   // Stencils.
 
-  // An offset that means the same and is no longer than the extent.
-  std::int64_t shorten(const ir::Offset& offset, std::size_t axis, bool wraps) const {
-    const std::int64_t extent = kernel_.extent[axis];
-    return wraps ? offset[axis] % std::max<std::int64_t>(extent, 1)
-                 : std::clamp<std::int64_t>(offset[axis], -extent, extent);
-  }
-
   Value* stays_inside(std::size_t axis, std::int64_t offset) {
     const std::int64_t extent = kernel_.extent[axis];
     if (axis != 0) return builder_.CreateICmpULT(plus(place_[axis], offset), index(extent));
@@ -241,7 +218,7 @@ class KernelEmitter final : public Emitter {
       if (offset[axis] != 0) across = builder_.both(across, stays_inside(axis, offset[axis]));
     }
     if (offset[0] == 0) return across == nullptr ? builder_.getTrue() : across;
-    Value* along = stays_inside(0, shorten(offset, 0, false));
+    Value* along = stays_inside(0, shorten(kernel_, offset, 0, false));
     return across == nullptr ? along : builder_.CreateAnd(along, builder_.spread(across, lanes_));
   }
 
@@ -250,7 +227,7 @@ class KernelEmitter final : public Emitter {
     Value* line = index(0);
     for (const std::size_t axis : {2, 1}) {
       const std::int64_t extent = kernel_.extent[axis];
-      const std::int64_t step = shorten(offset, axis, wraps[axis]);
+      const std::int64_t step = shorten(kernel_, offset, axis, wraps[axis]);
       Value* moved = plus(place_[axis], step);
       if (step != 0) {
         Value* other = wraps[axis] ? plus(moved, step > 0 ? -extent : extent) : index(step > 0 ? extent - 1 : 0);
@@ -264,7 +241,7 @@ class KernelEmitter final : public Emitter {
   Value* emit_read(const ir::Instruction& read) {
     const ColumnAddress from = column(read.column);
     Value* line = builder_.at_row(from.rows, from.type, line_start(read.offset, read.wraps));
-    const std::int64_t step = shorten(read.offset, 0, read.wraps[0]);
+    const std::int64_t step = shorten(kernel_, read.offset, 0, read.wraps[0]);
     const std::int64_t length = schedule_.length;
     // A load that is far outside the line has no lane that is wanted, and is moved to stay within the margins.
     const auto load = [&](std::int64_t shift) {

@@ -1,9 +1,9 @@
-#include "cpu/checks.h"
+#include "simd/checks.h"
 
 #include <algorithm>
 #include <set>
 
-namespace lusine::cpu {
+namespace lusine::simd {
 namespace {
 
 using ir::Op;
@@ -103,4 +103,4 @@ std::optional<ir::ValueId> find_witness(const ir::Instruction& loop, const ir::B
   return std::nullopt;
 }
 
-}  // namespace lusine::cpu
+}  // namespace lusine::simd

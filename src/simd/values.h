@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "cpu/kernel.h"
 #include "ir/cells.h"
+#include "simd/kernel.h"
 
-namespace lusine::cpu {
+namespace lusine::simd {
 
 template <typename Test>
 bool any_instruction(const ir::Block& block, const Test& test) {
@@ -15,6 +15,11 @@ bool any_instruction(const ir::Block& block, const Test& test) {
   ir::walk(block, [&](const ir::Instruction& instruction) { found = found || test(instruction); });
   return found;
 }
+
+inline bool is_pair_loop(const ir::Instruction& instruction) { return instruction.pairs != ir::Pairs::none; }
+
+// Whether to run a block even if no lane wants it, which is cheaper than asking.
+bool is_short_and_safe(const ir::Block& block);
 
 class Values {
  public:
@@ -58,4 +63,4 @@ class Values {
   std::vector<ir::ValueId> swept_counters_;
 };
 
-}  // namespace lusine::cpu
+}  // namespace lusine::simd

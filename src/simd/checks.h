@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "cpu/values.h"
+#include "simd/values.h"
 
-namespace lusine::cpu {
+namespace lusine::simd {
 
 enum class Check : std::uint8_t {
   at_once,  // Tested where it happens, with a branch.
@@ -21,4 +21,4 @@ std::vector<Check> choose_checks(const Kernel& kernel, const Values& values);
 std::optional<ir::ValueId> find_witness(const ir::Instruction& loop, const ir::Block& block, ir::ValueId value,
                                         const Values& values);
 
-}  // namespace lusine::cpu
+}  // namespace lusine::simd

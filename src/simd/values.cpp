@@ -1,14 +1,32 @@
-#include "cpu/values.h"
+#include "simd/values.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "cpu/calls.h"
-#include "cpu/pairs.h"
-
-namespace lusine::cpu {
+namespace lusine::simd {
 
 using ir::Op;
+
+bool is_short_and_safe(const ir::Block& block) {
+  constexpr int longest = 24;
+  int length = 0;
+  ir::walk(block, [&](const ir::Instruction& each) {
+    switch (each.op) {
+      case Op::constant:
+      case Op::load:
+      case Op::local:
+      case Op::get: break;
+      case Op::gather:
+      case Op::scatter:
+      case Op::atomic_add:
+      case Op::while_:
+      case Op::for_:
+      case Op::require: length += longest + 1; break;
+      default: length += each.op >= Op::cbrt && ir::is_pure(each.op) ? longest + 1 : 1;
+    }
+  });
+  return length <= longest;
+}
 
 Values::Values(const Kernel& kernel) : definitions_(kernel.value_count), uses_(kernel.value_count) {
   count(kernel.body);
@@ -125,4 +143,4 @@ int Values::arithmetic_stride(const ir::Instruction& instruction) const {
   return result >= 1 && result <= widest_stride ? static_cast<int>(result) : varying;
 }
 
-}  // namespace lusine::cpu
+}  // namespace lusine::simd

@@ -1,9 +1,10 @@
-#include "cpu/kernel.h"
+#include "simd/kernel.h"
 
 #include <algorithm>
+#include <limits>
 #include <unordered_map>
 
-namespace lusine::cpu {
+namespace lusine::simd {
 namespace {
 
 using ir::Op;
@@ -117,6 +118,34 @@ class Outliner {
 
 }  // namespace
 
+double identity(const Reduction& reduction) {
+  const bool lowest = reduction.combine == Op::maximum;
+  if (reduction.combine == Op::add || reduction.combine == Op::bit_or) return 0;
+  if (reduction.combine == Op::bit_and) return -1;
+  switch (reduction.type) {
+    case ir::Type::real: return (lowest ? -1 : 1) * std::numeric_limits<double>::infinity();
+    case ir::Type::integer:
+      return lowest ? std::numeric_limits<std::int32_t>::min() : std::numeric_limits<std::int32_t>::max();
+    default: return lowest ? 0 : -1;
+  }
+}
+
+Footprint footprint_of(const Kernel& kernel) {
+  Footprint footprint;
+  ir::walk(kernel.body, [&](const ir::Instruction& each) {
+    if (takes_code(each)) ++footprint.size;
+    footprint.placed = footprint.placed || each.op == Op::row || each.offset != ir::Offset{};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      footprint.reach[axis] = std::max(footprint.reach[axis], std::abs(shorten(kernel, each.offset, axis, false)));
+  });
+  return footprint;
+}
+
+std::int32_t shorten(const Kernel& kernel, const ir::Offset& offset, std::size_t axis, bool wraps) {
+  const std::int32_t extent = kernel.extent[axis];
+  return wraps ? offset[axis] % std::max(extent, 1) : std::clamp(offset[axis], -extent, extent);
+}
+
 void define(const ir::Block& block, Definitions& definitions) {
   ir::walk(block, [&](const ir::Instruction& instruction) {
     if (instruction.result != ir::ValueId::none) definitions[at(instruction.result)] = &instruction;
@@ -152,4 +181,4 @@ std::string signature(const Kernel& kernel) {
   return bytes;
 }
 
-}  // namespace lusine::cpu
+}  // namespace lusine::simd

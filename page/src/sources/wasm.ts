@@ -1,0 +1,82 @@
+// Runs the program as WebAssembly, in a worker.
+
+import type { Program } from "../manifest";
+import type { Answer, Request } from "../wasm/worker";
+import { inflate } from "./inflate";
+import { LocalSource } from "./local";
+import type { Numbers, Outcome, Rows, Runner } from "./runner";
+import type { Source } from "./source";
+
+/** build.mjs gives it. */
+declare const WORKER_SCRIPT: string;
+
+class WorkerRunner implements Runner {
+  private readonly worker = new Worker(URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: "text/javascript" })));
+  private readonly waiting: ((answer: Answer) => void)[] = [];
+  private readonly settings: [number, number][] = [];
+  private latest: Answer = {};
+  private lengths: ArrayLike<number> = [];
+
+  constructor() {
+    this.worker.onmessage = ({ data }: MessageEvent<Answer>) => this.waiting.shift()?.(data);
+    this.worker.onerror = () => this.waiting.shift()?.({ error: "The browser would not run a worker." });
+  }
+
+  async load(module: ArrayBuffer): Promise<this> {
+    this.lengths = (await this.ask({ module })).rows ?? [];
+    return this;
+  }
+
+  async reset(): Promise<void> {
+    this.settings.length = 0;
+    await this.ask({ reset: true });
+  }
+
+  start(): Promise<Outcome> {
+    return this.run({ stage: "start" });
+  }
+
+  step(steps: number): Promise<Outcome> {
+    return this.run({ stage: "step", steps });
+  }
+
+  measure(): Promise<Outcome> {
+    return this.run({ stage: "measure" });
+  }
+
+  variables(): Float64Array {
+    return this.latest.variables ?? new Float64Array();
+  }
+
+  set(variable: number, value: number): void {
+    this.settings.push([variable, value]);
+  }
+
+  rows(column: number): number {
+    return this.lengths[column] ?? 0;
+  }
+
+  async read(read: Rows[]): Promise<Numbers[]> {
+    return (await this.ask({ read })).columns ?? [];
+  }
+
+  private async run(request: Request): Promise<Outcome> {
+    const { outcome } = await this.ask(request);
+    if (!outcome) throw new Error("The worker did not run the program.");
+    return outcome;
+  }
+
+  private async ask(request: Request): Promise<Answer> {
+    this.worker.postMessage({ ...request, settings: this.settings.splice(0) });
+    const answer = await new Promise<Answer>((resolve) => this.waiting.push(resolve));
+    if (answer.error !== undefined) throw new Error(`WebAssembly could not run it: ${answer.error}`);
+    return (this.latest = answer);
+  }
+}
+
+export async function openWasm(program: Program, packed: string, reason: string): Promise<Source> {
+  const module = await inflate(packed);
+  const open = (): Promise<Runner> => new WorkerRunner().load(module);
+  const description = `Computed as you read, on this device's processor, in ${program.precision} precision. ${reason}`;
+  return new LocalSource("wasm", description, program, await open(), open);
+}

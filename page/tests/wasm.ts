@@ -1,0 +1,46 @@
+// Exports in a browser that has no WebGPU.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertNear, exported, press, stepOf, type, untilStep, valueOf, visit, write } from "./harness";
+
+const counter = `
+  host struct { float<m> stride = 1 m; } settings;
+  float<m> x;
+  void start() { require(settings.stride > 0 m, "a stride must be positive"); }
+  void main() { x += settings.stride; }
+  output table<lusine.widget> panels = { lusine.value { { label = "x", quantity = x } } };`;
+
+test("a link's settings hold without WebGPU, and one that the program refuses leaves the run be", async (t) => {
+  const page = await visit(t, `${exported(write("counter.lus", counter), "live")}?stride=60+cm`);
+  assert.equal(await page.locator("#source").getAttribute("data-kind"), "wasm");
+  await press(page, "Step");
+  await untilStep(page, 1);
+  await type(page, "stride", "-2 m");
+  await page.locator(".complaint", { hasText: "a stride must be positive" }).waitFor();
+  await press(page, "Step");
+  await untilStep(page, 2);
+  assertNear(await valueOf(page, "x"), 1.2, 1e-6);
+});
+
+test("WebAssembly runs a program that needs double precision", async (t) => {
+  const text = `float x = 1e100;
+    void main() { x *= 1e50; }
+    output table<lusine.widget> panels = { lusine.value { { label = "digits", quantity = log(x) / log(10.0) } } };`;
+  const page = await visit(t, exported(write("vast.lus", text), "live"), { playing: true });
+  assert.match(await page.locator(".source").innerText(), /double precision/);
+  assert.match(await page.locator(".notice.bad").innerText(), /vast\.lus:2:\d+: error: .*finite/);
+  assert.equal(await stepOf(page), 4);
+});
+
+test("a step that never ends leaves the page alive", async (t) => {
+  const text = "int n; void main() { n += 1; while (n > 2) n = 3 + n % 2; }";
+  const page = await visit(t, exported(write("endless.lus", text), "live"));
+  for (const step of [1, 2]) {
+    await press(page, "Step");
+    await untilStep(page, step);
+  }
+  await press(page, "Step");
+  await page.evaluate(() => new Promise((done) => setTimeout(done, 200)));
+  assert.equal(await stepOf(page), 2);
+});

@@ -1,0 +1,1 @@
+lusine_part(simd USES lusine_ir)

@@ -1,0 +1,1 @@
+lusine_part(wasm USES lusine_simd PRIVATE lusine_base)

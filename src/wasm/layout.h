@@ -1,0 +1,34 @@
+// Where a program's state is in the module's memory. docs/wasm.md gives the part that a runner reads.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ir/program.h"
+
+namespace lusine::wasm {
+
+// In bytes. A slot holds any one value.
+struct Layout {
+  static constexpr std::uint32_t slot = 8;
+  static constexpr std::uint32_t fault = 0;         // Zero, or one more than the FaultId.
+  static constexpr std::uint32_t fault_values = 8;  // Three doubles.
+  static constexpr std::uint32_t one_vector = 32;   // Room to take one apart.
+  static constexpr std::uint32_t variables = 64;    // A slot each.
+
+  // Up to this size, addresses are positive ints. Past it they mean nothing.
+  static constexpr std::uint64_t most_bytes = 2'000'000'000;
+
+  explicit Layout(const ir::Program& program);
+
+  static std::uint32_t of(ir::VariableId variable) { return variables + slot * ir::at(variable); }
+  std::uint32_t pointer_to(ir::ColumnId column) const { return pointers + 4 * ir::at(column); }
+
+  std::uint32_t pointers = 0;          // A word for each column, with its address now.
+  std::uint32_t passing = 0;           // Slots for a kernel's inputs, and then for its reductions.
+  std::vector<std::uint32_t> columns;  // Before any swap.
+  std::vector<bool> swapped;
+  std::uint64_t size = 0;
+};
+
+}  // namespace lusine::wasm

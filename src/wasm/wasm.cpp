@@ -1,0 +1,106 @@
+#include "wasm/wasm.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "wasm/emitter.h"
+
+namespace lusine::wasm {
+namespace {
+
+using ir::Op;
+
+void import_functions(Unit& unit) {
+  for (const ir::Block* stage : {&unit.program.start, &unit.program.step, &unit.program.measure}) {
+    ir::walk(*stage, [&](const ir::Instruction& each) {
+      const bool is_called = each.op == Op::modulo ? each.type == ir::Type::real : each.op >= Op::cbrt;
+      if (!ir::is_pure(each.op) || !is_called || unit.imports.contains(each.op)) return;
+      unit.imports[each.op] = unit.module.import(ir::name(each.op), static_cast<int>(each.operands.size()));
+    });
+  }
+}
+
+void add_value(Bytes& bytes, Kind kind, double value) {
+  if (kind == Kind::double_) bytes.raw(value);
+  if (kind == Kind::single) bytes.raw(static_cast<float>(value));
+  if (!is_real(kind)) bytes.raw(static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
+}
+
+std::uint32_t define_reset(Unit& unit) {
+  const auto& [program, layout, imports, module] = unit;
+  Builder builder(imports);
+  const auto push = [&](std::initializer_list<std::size_t> numbers) {
+    for (const std::size_t number : numbers) builder.push(Builder::integer(static_cast<double>(number)));
+  };
+  const auto write = [&](std::uint32_t address, const Bytes& bytes) {
+    push({address, 0, bytes.text.size()});
+    builder.code.op(Code::memory_init).number(unit.module.add_data(bytes.text)).byte(0);
+  };
+  push({0, 0, layout.size});
+  builder.code.op(Code::memory_fill).byte(0);
+  Bytes head;
+  for (const ir::Variable& variable : program.variables) {
+    const std::size_t next = head.text.size() + Layout::slot;
+    add_value(head, kind_of(variable.type, program.precision), variable.initial);
+    head.text.resize(next);
+  }
+  for (const std::uint32_t address : layout.columns) head.raw(address);
+  write(Layout::variables, head);
+  for (std::size_t index = 0; const ir::Column& column : program.columns) {
+    Bytes rows;
+    const auto count = std::min<std::size_t>(column.initial.size(), ir::rows(column.extent));
+    for (const double value : std::span(column.initial).first(count))
+      add_value(rows, kind_of(column.type, program.precision), value);
+    if (count > 0) write(layout.columns[index], rows);
+    ++index;
+  }
+  push({0});
+  return unit.module.add(builder);
+}
+
+// A browser swaps a function for its optimised code only between calls, so each step is a call.
+std::uint32_t define_steps(Unit& unit, std::uint32_t one_step) {
+  Builder builder(unit.imports, 1);
+  const Value finished = builder.copy(Builder::integer(0));
+  const auto leave_if = [&](const Value& condition) { builder.when(condition, [&] { builder.leave(finished); }); };
+  builder.count(finished, builder.parameter(), 1, [&] {
+    if (unit.program.stop != ir::VariableId::none)
+      leave_if(builder.load(Kind::boolean, {Builder::integer(0), Layout::of(unit.program.stop)}));
+    leave_if(builder.call(one_step));
+  });
+  builder.push(finished);
+  return unit.module.add(builder, 1);
+}
+
+std::string describe(const ir::Program& program) {
+  Bytes words;
+  const auto add = [&](auto number) { words.raw(static_cast<std::int32_t>(number)); };
+  add(program.stop);
+  add(program.variables.size());
+  add(program.columns.size());
+  for (const ir::Variable& variable : program.variables) add(kind_of(variable.type, program.precision));
+  for (const ir::Column& column : program.columns) add(kind_of(column.type, program.precision));
+  for (const ir::Column& column : program.columns) add(ir::rows(column.extent));
+  return words.text;
+}
+
+}  // namespace
+
+std::string obstacle(const ir::Program& program) {
+  if (!program.natives.empty()) return "it calls native code";
+  return Layout(program).size > Layout::most_bytes ? "its state takes more than 2 GB" : "";
+}
+
+std::string compile(const ir::Program& program) {
+  if (const std::string why = obstacle(program); !why.empty()) throw Refusal("WebAssembly cannot run it: " + why);
+  Unit unit{program, Layout(program)};
+  import_functions(unit);
+  const simd::Values values(program);
+  unit.module.export_as("reset", define_reset(unit));
+  unit.module.export_as("start", define_stage(unit, values, program.start));
+  unit.module.export_as("step", define_steps(unit, define_stage(unit, values, program.step)));
+  unit.module.export_as("measure", define_stage(unit, values, program.measure));
+  return unit.module.finish(static_cast<std::uint32_t>(unit.layout.size), describe(program));
+}
+
+}  // namespace lusine::wasm
