@@ -184,4 +184,6 @@ test("each row of a proof's CSV names its trial, and has that trial's figures", 
     (await harness.downloaded(page, "Download twice as CSV")).toString(),
     "trial,expected,measured\nk = 1,2,2.25\nk = 2,4,4.25\nk = 3,6,6.25\n",
   );
+  await page.getByRole("application", { name: "Cursor on twice" }).press("End");
+  assert.equal(await page.locator(".tip").innerText(), "trial: k = 3\nexpected: 6\nmeasured: 6.25");
 });

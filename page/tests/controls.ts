@@ -93,16 +93,18 @@ test("the keys work after a click on a button, and a button that was tabbed to k
 test("a check says nothing until it is measured, and then shows why it fails", async (t) => {
   const checks = write(
     "measured.lus",
-    `int steps; float error; float period; float size = 1000;
+    `int steps; int lost; float error; float period; float size = 1000;
      void main() { steps += 1; size = 1000.00048828125; if (steps == 2) (error, period) = (0.5, 2.0); }
      output table<lusine.widget> panels = {
        lusine.check { { label = "error", measured = error, expected = 0, tolerance = 0.1 } },
        lusine.check { { label = "period", measured = period, expected = 2, tolerance = 0.1 } },
        lusine.check { { label = "size", measured = size, expected = 1000, tolerance = 0.000488 } },
+       lusine.check { { label = "lost", measured = lost, expected = 0, tolerance = 0 } },
      };`,
   );
   const page = await visit(t, exported(checks, 5));
-  for (const [step, verdicts] of ["not yet,not yet,not yet", "not yet,not yet,fails", "fails,holds,fails"].entries()) {
+  const story = ["not yet,not yet,not yet,not yet", "not yet,not yet,fails,holds", "fails,holds,fails,holds"];
+  for (const [step, verdicts] of story.entries()) {
     if (step > 0) await press(page, "Step");
     await untilStep(page, step, step);
     assert.equal((await page.locator(".check .verdict").allInnerTexts()).join().replace(/[✓✕] /g, ""), verdicts);

@@ -53,7 +53,7 @@ export class Cursor {
   }
 
   /** One for each curve that has points. The one that the keys move is first. */
-  marks({ curves }: Figure, axes: Axes): Mark[] {
+  marks({ curves, rows }: Figure, axes: Axes): Mark[] {
     const { place } = this;
     if (!place) return [];
     const lead = "mark" in place ? place.mark : undefined;
@@ -65,6 +65,9 @@ export class Cursor {
       const point = inStep ? lead.point : nearest(curve, spot, axes);
       return point === undefined ? [] : [{ curve: position, point }];
     });
+    // Named points are read whole, never a part of one beside a part of another.
+    const row = rows && (lead ?? marks.at(-1))?.point;
+    if (row !== undefined) for (const mark of marks) mark.point = row;
     return marks.sort((a, b) => Number(b.curve === lead?.curve) - Number(a.curve === lead?.curve));
   }
 

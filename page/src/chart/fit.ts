@@ -23,6 +23,7 @@ export function fitAxes({ curves, logX = false, logY = false, end = Infinity }: 
   x.settle(false);
   x.zoomTo(zoom.x);
 
+  const whole = !zoom.x && !logX && end === Infinity;
   for (const curve of curves) {
     const side = (point: number): number => {
       const share = x.share(curve.x.values[point] ?? NaN);
@@ -30,6 +31,7 @@ export function fitAxes({ curves, logX = false, logY = false, end = Infinity }: 
     };
     // A line to a point that is out of view still crosses the view.
     const seen = (point: number): boolean =>
+      whole ||
       side(point) === 0 ||
       (curve.style === "line" && [point - 1, point + 1].some((next) => Math.abs(side(next) - side(point)) > 0));
     for (let point = 0; point < curve.y.values.length; point++) if (seen(point)) y.include(heightAt(curve, point));

@@ -20,16 +20,18 @@ function isSetBack(values: Float64Array, point: number): boolean {
   return around.every((step) => step > 0 && change(point) < -10 * step);
 }
 
-function* placed(curve: Curve, placing: Placing): Generator<[number, number, number]> {
+function* placed(curve: Curve, placing: Placing): Generator<[number, number]> {
   for (let point = 0; point < curve.x.values.length; point++) {
-    yield [placing.across(curve.x.values[point] ?? NaN), placing.down(heightAt(curve, point)), point];
+    yield [placing.across(curve.x.values[point] ?? NaN), placing.down(heightAt(curve, point))];
   }
 }
 
 export function linePath(curve: Curve, placing: Placing): Path2D {
   const path = new Path2D();
   let [lastAcross, lastDown] = [NaN, NaN];
-  for (const [across, down, point] of placed(curve, placing)) {
+  for (let point = 0; point < curve.x.values.length; point++) {
+    const across = placing.across(curve.x.values[point] ?? NaN);
+    const down = placing.down(heightAt(curve, point));
     if (Math.abs(across - lastAcross) + Math.abs(down - lastDown) < unseen * placing.density) continue;
     const broken = !Number.isFinite(lastAcross + lastDown) || (across < lastAcross && isSetBack(curve.x.values, point));
     if (broken) path.moveTo(across, down);

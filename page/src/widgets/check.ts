@@ -8,21 +8,24 @@ import { valuesOf, type Widget } from "../values";
 
 /**
  * Follows a run, to tell when a check has something to say. A page cannot see an assignment, so a figure counts as
- * measured once it has changed, or if `start` gave it a value other than 0. A run that ends by itself may measure only
- * at its end, so there the check must also have held.
+ * measured once it has changed, or if `start` gave it a value other than 0. A count is always measured, since it may
+ * rightly stay 0. A run that ends by itself may measure only at its end, so there the check must also have held.
  */
 class Readiness {
   private first: number[] = [];
   private measured = false;
   private held = false;
 
-  constructor(private readonly callsStop: boolean) {}
+  constructor(
+    private readonly callsStop: boolean,
+    private readonly counts: boolean,
+  ) {}
 
   ready({ step, state, message }: Frame, fresh: boolean, values: number[], holds: boolean): boolean {
     if (fresh) [this.first, this.measured, this.held] = [values, false, false];
     const changed = values.some((value, at) => !Object.is(value, this.first[at]));
     const given = values.some((value) => value !== 0 && !Number.isNaN(value));
-    this.measured ||= changed || (given && !this.callsStop);
+    this.measured ||= changed || ((given || this.counts) && !this.callsStop);
     this.held ||= holds && (this.measured || given);
     // A stop with a message is a recording's, not the program's.
     if (state === "stopped" && message === "") return true;
@@ -39,7 +42,7 @@ export function check(widget: Widget, panel: Panel): void {
   const found = element("data");
   const wanted = element("small");
   panel.readout(widget.label("measured"), "wide check", found, " ", verdict, wanted);
-  const readiness = new Readiness(widget.program.callsStop);
+  const readiness = new Readiness(widget.program.callsStop, measured.format.kind !== "real");
   panel.follow({
     update(frame, fresh) {
       const [values = [], targets = [], allowed = []] = [measured, expected, tolerance].map((side) =>
