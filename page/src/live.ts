@@ -1,6 +1,7 @@
 // The running part of a page: the controls, and the panels that follow the run.
 
 import { element, messageOf } from "./dom";
+import { keep } from "./kept";
 import type { Manifest, Program } from "./manifest";
 import { Panel, type Stage } from "./panel";
 import { Player } from "./player";
@@ -11,7 +12,12 @@ import { notice, transport } from "./transport";
 import { numberOf, type Widget } from "./values";
 import { kinds } from "./widgets/kinds";
 
-const sourceNames = { webgpu: "Live on your GPU", stream: "Live, streamed", recording: "Recording" };
+const sourceNames = {
+  webgpu: "Live on your GPU",
+  wasm: "Live in your browser",
+  stream: "Live, streamed",
+  recording: "Recording",
+};
 
 function rateOf({ playback }: Program): (frame: Frame) => number {
   return (frame) => {
@@ -61,7 +67,11 @@ export async function live(manifest: Manifest, program: Program, widgets: Widget
   const controls = transport(player);
   const parts = [badge(player.source), banner, controls, notice(player)];
   controls.hidden = !program.takesSteps;
+  document.querySelector("main")?.prepend(settings.link.element);
   await settings.start();
-  if (player.running && !matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
+  const plays =
+    keep("playing", () => (player.running ? player.playing : undefined)) ??
+    !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  if (player.running && plays) player.play();
   return [...parts, element("div", { class: "bench" }, settings.card(), panels)];
 }

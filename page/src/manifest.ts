@@ -112,7 +112,7 @@ export interface Style {
   /** Of a volume that is given none, as a share of its longest side. */
   visibility: number;
   coilTurns: number;
-  /** The share of a spectrum's peak below which its tail is cut short. */
+  /** The share of a spectrum's peak below which its tail is left out of view. */
   visibleAmplitude: number;
 }
 
@@ -172,11 +172,15 @@ export interface Manifest {
   plan?: Plan;
   /** Why there is no plan. */
   native?: string;
+  /** The program as WebAssembly, compressed, in base 64. */
+  wasm?: string;
   recording?: Recording;
   /** Present when `lusine view` serves the page. It changes when a source file does. */
   revision?: string;
   /** Why the program, or the sizes that the URL asks for, were refused. */
   diagnostics?: string;
+  /** The compiler's, in a page that is served. */
+  warnings?: string[];
   proof?: Proof;
   index?: Proof[];
 }

@@ -14,6 +14,7 @@ const lengthCheck = "worst error in length, over the stretch";
 const sources: Record<string, (t: TestContext) => Promise<Page>> = {
   webgpu: (t) => visit(t, exported(bond), { gpu: true }),
   stream: async (t) => visit(t, await harness.served(t, bond)),
+  wasm: (t) => visit(t, exported(bond, "live")),
   recording: (t) => visit(t, exported(bond)),
 };
 
@@ -44,8 +45,8 @@ for (const [kind, open] of Object.entries(sources)) {
     const native = kind === "webgpu" ? ["--backend", "gpu"] : ["--precision", "single"];
     const run = harness.lusine("run", bond, "--steps", steps, "--json", ...native);
     const { values } = JSON.parse(run.stdout) as { values: Record<string, number> };
-    // Two drivers may differ in where they fuse a multiplication with an addition.
-    const slack = kind === "webgpu" ? 2e-6 : 1e-7;
+    // Two back ends, or two drivers, may differ in where they fuse a multiplication with an addition.
+    const slack = kind === "webgpu" || kind === "wasm" ? 2e-6 : 1e-7;
     assertNear(await valueOf(page, "stepped length"), values["body.r"] ?? NaN, slack);
     assertNear(await valueOf(page, "time"), values["body.time"] ?? NaN, 10 * slack);
     assertNear(await valueOf(page, "force"), -20 * ((values["body.r"] ?? NaN) - 1), 20 * slack);
@@ -139,9 +140,9 @@ test("ten minutes of the bond leave its memory as it was", async (t) => {
     const { nodes } = await session.send("Memory.getDOMCounters");
     return [usedSize + backingStorageSize, nodes, Number(await page.locator("body").getAttribute("data-buffers"))];
   };
-  await playTo(page, 10_000, "100");
+  await playTo(page, 60_000, "100");
   const [bytes = 0, nodes = 0, buffers = 0] = await memory();
-  await playTo(page, 70_000, "100");
+  await playTo(page, 120_000, "100");
   const [bytesLater = NaN, nodesLater = NaN, buffersLater = NaN] = await memory();
   // The browser keeps the code that it has optimised meanwhile. Keeping every sample would take several times this.
   assert.ok(bytesLater - bytes < 400_000, `the heap grew from ${bytes} to ${bytesLater} bytes`);
@@ -159,7 +160,7 @@ test("the bond's page can be worked by keyboard, and fits 360 pixels", async (t)
   await untilStep(page, 0, 0);
   for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
   await untilStep(page, 5);
-  await page.getByRole("img", { name: "Chart of length" }).press("ArrowLeft");
+  await page.getByRole("application", { name: "Cursor on length" }).press("ArrowLeft");
   assert.match(await page.locator(".tip").first().innerText(), /stepped: 1\.\d+ m|stepped: 0\.9\d+ m/);
 });
 

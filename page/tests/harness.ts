@@ -59,12 +59,12 @@ export function write(name: string, content: string | Buffer): string {
 
 const pages = new Map<string, string>();
 
-/** The URL of the program's exported page. Without a count of steps, a slow machine would record fewer. */
-export function exported(program: string, steps = 2000): string {
+/** The URL of the program's exported page, with a recording of so many steps or else with WebAssembly. */
+export function exported(program: string, steps: number | "live" = 2000): string {
   const key = `${program} ${steps}`;
   if (!pages.has(key)) {
     const file = join(folder, `${basename(program)}-${pages.size}.html`);
-    const { stderr } = lusine("export", program, "--out", file, "--steps", String(steps));
+    const { stderr } = lusine("export", program, "--out", file, ...(steps === "live" ? [] : ["--steps", String(steps)]));
     assert.ok(existsSync(file), stderr);
     pages.set(key, pathToFileURL(file).href);
   }
@@ -76,9 +76,15 @@ export function manifestOf(url: string): Manifest {
 }
 
 /** The URL at which `lusine view` serves the program until the test ends. */
-export async function served(t: TestContext, program: string, ...options: string[]): Promise<string> {
+export function served(t: TestContext, program: string, ...options: string[]): Promise<string> {
+  const end = new AbortController();
+  t.after(() => end.abort());
+  return servedUntil(end.signal, program, ...options);
+}
+
+export async function servedUntil(end: AbortSignal, program: string, ...options: string[]): Promise<string> {
   const server = spawn(binary, ["view", program, "--no-open", ...options], { stdio: ["ignore", "pipe", "ignore"] });
-  t.after(() => server.kill());
+  end.addEventListener("abort", () => server.kill());
   const [first] = (await Promise.race([once(server.stdout, "data"), once(server, "exit")])) as unknown[];
   const url = /http:\S+/.exec(String(first))?.[0];
   assert.ok(url, `lusine view ended with ${String(first)}`);

@@ -2,8 +2,11 @@
 
 import "./bad_input";
 import "./bond";
+import "./charts";
+import "./controls";
 import "./engine";
 import "./grammar";
 import "./styles";
 import "./units";
+import "./wasm";
 import "./widgets";

@@ -259,12 +259,17 @@ std::string manifest_json(const Manifest& manifest) {
   if (const Build* built = manifest.built) {
     all["program"] = describe(*io::or_disk(manifest.files), *manifest.source, *built->program);
     all["program"]["links"] = manifest.links;
+    // They are for the author, and name files by their paths, so a page that may be published has none.
+    for (const syntax::Diagnostic& warning : built->program->warnings) {
+      if (manifest.revision) all["warnings"].push_back(syntax::render(*built->program->sources, warning));
+    }
     if (built->plan.empty()) {
       all["native"] = built->native;
     } else {
       all["plan"] = Json::parse(built->plan);
     }
   }
+  if (!manifest.wasm.empty()) all["wasm"] = base64(manifest.wasm);
   if (manifest.recording) all["recording"] = describe(*manifest.recording);
   if (manifest.revision) all["revision"] = *manifest.revision;
   if (manifest.proof) all["proof"] = describe(*manifest.proof);
