@@ -30,6 +30,10 @@ install(TARGETS lusine_library lusine_command EXPORT lusine
         RUNTIME DESTINATION ${command_folder}
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
+# It is there if `./dev browser` has built it.
+cmake_path(SET parts_folder NORMALIZE ${command_folder}/../share/lusine)
+install(FILES ${PROJECT_BINARY_DIR}/share/lusine/rigid.wasm DESTINATION ${parts_folder} OPTIONAL)
+
 if(TARGET lusine_python)
   lusine_find_library_from(lusine_python ${package_folder})
   install(TARGETS lusine_python LIBRARY DESTINATION ${package_folder})

@@ -37,6 +37,25 @@ dev_build() {
   fi
 }
 
+build_browser() (
+  local folder=$1
+  export PATH=$LUSINE_EMSCRIPTEN/bin:$PATH
+  unset CC CXX CMAKE_PREFIX_PATH
+  [[ -e $folder/share/lusine/rigid.wasm ]] || say "building rigid bodies for pages, which takes a few minutes once"
+  [[ -e $folder/browser/build.ninja ]] ||
+    emcmake cmake -G Ninja -S browser -B "$folder/browser" --log-level=WARNING \
+      -DLUSINE_INCLUDES="$LUSINE_ENV/include" -DLUSINE_PARTS="$folder/share/lusine"
+  cd "$folder/browser"
+  ninja --quiet -j "$CMAKE_BUILD_PARALLEL_LEVEL"
+)
+
+# dev_browser [FOLDER] says nothing if there is nothing to do.
+dev_browser() {
+  local folder=${1:-$PWD/build}
+  use_emscripten || fail "rigid bodies for pages are built with Emscripten, which needs micromamba, mamba or conda"
+  exclusively "$folder/.browser.lock" build_browser "$folder"
+}
+
 run_tests() { ctest --test-dir "$1" --tests-regex "$2" --parallel "$CMAKE_BUILD_PARALLEL_LEVEL" --output-on-failure \
   --timeout 900 --no-tests=error "${@:3}"; }
 
@@ -70,6 +89,8 @@ dev_test() {
     without=(--exclude-regex '^page$')
   fi
   exclusively build/.lock build_tests
+  # Here, so that no test has to wait for it.
+  if use_emscripten; then dev_browser; fi
   # The software Vulkan driver complains without it.
   export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
   run_tests build "$pattern" "${without[@]}"

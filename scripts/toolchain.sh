@@ -114,6 +114,12 @@ use_peers() {
     fail "the benchmarks' peers need micromamba, mamba or conda"
 }
 
+# Succeeds if Emscripten is then there.
+use_emscripten() {
+  export LUSINE_EMSCRIPTEN=${LUSINE_EMSCRIPTEN:-$lusine_cache/emscripten}
+  provide_environment browser/environment.yml "$LUSINE_EMSCRIPTEN"
+}
+
 use_packaging() {
   export LUSINE_PACKAGING=${LUSINE_PACKAGING:-$lusine_cache/packaging}
   provide_environment packaging/tools.yml "$LUSINE_PACKAGING" ||

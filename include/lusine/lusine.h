@@ -235,7 +235,7 @@ class Simulation {
   void resume(const std::filesystem::path& path);
 
   // The live page as one HTML file, which runs the program from its start with the present settings. About `seconds`
-  // at most go into computing its recording, for readers without WebGPU.
+  // at most go into computing a recording, if a browser cannot run the program.
   std::string page(double seconds = 20) const;
 
  private:

@@ -174,6 +174,8 @@ export interface Manifest {
   native?: string;
   /** The program as WebAssembly, compressed, in base 64. */
   wasm?: string;
+  /** The same of rigid bodies, if the program has any. */
+  rigid?: string;
   recording?: Recording;
   /** Present when `lusine view` serves the page. It changes when a source file does. */
   revision?: string;

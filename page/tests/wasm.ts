@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNear, exported, press, stepOf, type, untilStep, valueOf, visit, write } from "./harness";
+import { assertNear, exported, lusine, press, stepOf, type, untilStep, valueOf, visit, write } from "./harness";
 
 const counter = `
   host struct { float<m> stride = 1 m; } settings;
@@ -43,4 +43,39 @@ test("a step that never ends leaves the page alive", async (t) => {
   await press(page, "Step");
   await page.evaluate(() => new Promise((done) => setTimeout(done, 200)));
   assert.equal(await stepOf(page), 2);
+});
+
+const dropped = `
+  host struct { float<kg> mass = 1 kg; } settings;
+  const rigid = lusine.rigid;
+  var world = rigid.world<3>();
+  float<m> height;
+  void start()
+  {
+    rigid.ground(world);
+    for (i : range(300)) rigid.body(world, rigid.box(20 cm), (i % 20 * 21 cm, 10 cm + div(i, 20) * 20 cm, 0 m));
+    rigid.body(world, rigid.ball(5 cm), (-1 m, 2 m, 0 m), mass = settings.mass, restitution = 0.9);
+  }
+  void main()
+  {
+    rigid.step(world);
+    height = world.bodies[301].position.y;
+    if (lusine.step == 149) lusine.stop();
+  }
+  output table<lusine.widget> panels = { rigid.show(world), lusine.value { { label = "height", quantity = height } } };`;
+
+test("rigid bodies move in a page as they do natively, also after a reset", async (t) => {
+  const program = write("dropped.lus", dropped);
+  const { values } = JSON.parse(lusine("run", program, "--json").stdout) as { values: Record<string, number> };
+  const page = await visit(t, exported(program, "live"));
+  assert.equal(await page.locator("#source").getAttribute("data-kind"), "wasm");
+  await press(page, "Step");
+  await untilStep(page, 1);
+  await press(page, "Reset");
+  await untilStep(page, 0, 0);
+  await press(page, "Play");
+  await untilStep(page, 150);
+  assertNear(await valueOf(page, "height"), values.height ?? NaN, 1e-4);
+  await type(page, "mass", "-1 kg");
+  await page.locator(".complaint", { hasText: "a mass must be positive" }).waitFor();
 });

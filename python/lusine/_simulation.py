@@ -226,7 +226,7 @@ class Simulation:
     def show(self, *, height: int = 720, seconds: float = 2) -> Page:
         """The live page, which runs its own copy of the program from the start, with the present settings.
 
-        About `seconds` at most go into computing its recording, which it plays where it cannot use WebGPU.
+        About `seconds` at most go into computing a recording, if a browser cannot run the program.
         """
         names = (entry.name for entry in self._native.entries() if entry.role == "setting")
         settings = [described(entry, value_of(entry, numbers)) for entry, numbers in map(self._native.read, names)]

@@ -186,7 +186,7 @@ class Engine final : public ir::Engine {
   std::function<void(int, ir::Engine&)> call_native_;
   Plan plan_;
   threads::Pool threads_;
-  State state_;
+  cpu::State state_;
   Tiles tiles_;
   Objects objects_;  // Until the code is loaded.
   codegen::LoadedCode code_;

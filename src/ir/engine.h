@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/program.h"
+#include "ir/state.h"
 
 namespace lusine::ir {
 
@@ -36,10 +37,8 @@ struct TimeSpent {
   double seconds = 0;
 };
 
-class Engine {
+class Engine : public State {
  public:
-  virtual ~Engine() = default;
-
   // The processor or the adapter.
   virtual std::string device() const = 0;
 
@@ -60,14 +59,9 @@ class Engine {
 
   // Indexed by VariableId.
   virtual std::vector<double> variables() = 0;
-  virtual double get(VariableId variable) { return variables()[at(variable)]; }
-  virtual void set(VariableId variable, double value) = 0;
+  double get(VariableId variable) override { return variables()[at(variable)]; }
 
-  virtual void read(ColumnId column, std::int64_t first, std::span<double> values) = 0;
   virtual void write(ColumnId column, std::int64_t first, std::span<const double> values) = 0;
-
-  // The column's rows, packed, if they are in this process's memory; else null. A `swap` may move them.
-  virtual void* data(ColumnId column) = 0;
 };
 
 }  // namespace lusine::ir

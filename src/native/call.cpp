@@ -23,8 +23,8 @@ const Item& named(const std::vector<Item>& items, std::string_view name) {
 
 }  // namespace
 
-Call::Call(const Host& host, const ir::Native& native, ir::Engine& engine)
-    : host_(&host), native_(&native), engine_(&engine) {}
+Call::Call(const Host& host, const ir::Native& native, ir::State& state)
+    : host_(&host), native_(&native), state_(&state) {}
 
 std::string_view Call::verb() const { return std::string_view(native_->name).substr(native_->name.find('.') + 1); }
 
@@ -43,19 +43,19 @@ const ir::Field& Call::field(std::string_view owner, std::string_view name) cons
 std::vector<double> Call::numbers(std::string_view name) const {
   const ir::Quantity& found = quantity(name);
   std::vector<double> values;
-  for (const ir::VariableId variable : found.variables) values.push_back(engine_->get(variable) * found.format.scale);
+  for (const ir::VariableId variable : found.variables) values.push_back(state_->get(variable) * found.format.scale);
   return values;
 }
 
 double Call::number(std::string_view name) const {
   const ir::Quantity& found = quantity(name);
-  return engine_->get(found.variables.at(0)) * found.format.scale;
+  return state_->get(found.variables.at(0)) * found.format.scale;
 }
 
 void Call::set(std::string_view name, std::span<const double> values) {
   const ir::Quantity& found = quantity(name);
   for (std::size_t i = 0; i < std::min(values.size(), found.variables.size()); ++i) {
-    engine_->set(found.variables[i], values[i] / found.format.scale);
+    state_->set(found.variables[i], values[i] / found.format.scale);
   }
 }
 
@@ -66,7 +66,7 @@ std::filesystem::path Call::path(std::string_view name) const {
 
 int Call::rows(std::string_view name) const {
   const ir::Collection& found = table(name);
-  if (found.count != ir::VariableId::none) return static_cast<int>(engine_->get(found.count));
+  if (found.count != ir::VariableId::none) return static_cast<int>(state_->get(found.count));
   return found.extent[0] * found.extent[1] * found.extent[2];
 }
 
@@ -76,7 +76,7 @@ std::vector<double> Call::read(std::string_view owner, std::string_view name) co
   std::vector<double> column(rows(owner));
   std::vector<double> values(column.size() * width);
   for (std::size_t part = 0; part < width; ++part) {
-    engine_->read(found.columns[part], 0, column);
+    state_->read(found.columns[part], 0, column);
     for (std::size_t row = 0; row < column.size(); ++row) values[row * width + part] = column[row] * found.format.scale;
   }
   return values;

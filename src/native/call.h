@@ -15,7 +15,7 @@ namespace lusine::native {
 
 class Call {
  public:
-  Call(const Host& host, const ir::Native& native, ir::Engine& engine);
+  Call(const Host& host, const ir::Native& native, ir::State& state);
 
   // What follows the module's name and the dot.
   std::string_view verb() const;
@@ -39,7 +39,7 @@ class Call {
   std::filesystem::path path(std::string_view name) const;
   const base::Files& files() const { return *host_->files; }
   const ir::Program& program() const { return *host_->program; }
-  ir::Engine& engine() const { return *engine_; }
+  ir::State& state() const { return *state_; }
 
   const ir::Collection& table(std::string_view name) const;
   const ir::Field& field(std::string_view table, std::string_view name) const;
@@ -53,7 +53,7 @@ class Call {
 
   const Host* host_;
   const ir::Native* native_;
-  ir::Engine* engine_;
+  ir::State* state_;
 };
 
 }  // namespace lusine::native

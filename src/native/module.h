@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "base/files.h"
-#include "ir/engine.h"
 #include "ir/program.h"
+#include "ir/state.h"
 
 namespace lusine::io {
 class Checkpoint;
@@ -28,7 +28,7 @@ class Module {
 
   // Serves every Native whose name is the module's, a dot and a word. A Refusal or a Failure that it throws is reported
   // at the call's place.
-  virtual void call(const ir::Native& native, ir::Engine& engine) = 0;
+  virtual void call(const ir::Native& native, ir::State& state) = 0;
 
   // A stage has ended, so anyone may now read what the module has put off writing. It does not throw.
   virtual void publish() {}

@@ -8,7 +8,7 @@
 namespace lusine::native {
 
 Field::Field(const Call& call, std::string_view table, std::string_view name)
-    : engine_(&call.engine()),
+    : state_(&call.state()),
       field_(&call.field(table, name)),
       single_(call.program().precision == ir::Precision::single) {}
 
@@ -27,7 +27,7 @@ void Field::clear(std::size_t first, std::size_t end) const {
 }
 
 Table::Table(const Call& call, std::string_view name)
-    : program_(&call.program()), engine_(&call.engine()), table_(&call.table(name)) {}
+    : program_(&call.program()), state_(&call.state()), table_(&call.table(name)) {}
 
 bool Table::read_at_once(std::string_view field) const {
   std::vector<ir::ColumnId> columns;

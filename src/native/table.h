@@ -60,10 +60,10 @@ class Field {
   void clear(std::size_t first, std::size_t end) const;
 
  private:
-  void* data(std::size_t part) const { return engine_->data(field_->columns[part]); }
+  void* data(std::size_t part) const { return state_->data(field_->columns[part]); }
   std::size_t bytes(std::size_t rows) const { return rows * (single_ ? sizeof(float) : sizeof(double)); }
 
-  ir::Engine* engine_;
+  ir::State* state_;
   const ir::Field* field_;
   bool single_;
 };
@@ -74,8 +74,8 @@ class Table {
   Table(const Call& call, std::string_view name);
 
   int capacity() const { return table_->extent[0]; }
-  int rows() const { return static_cast<int>(engine_->get(table_->count)); }
-  void set_rows(int rows) const { engine_->set(table_->count, rows); }
+  int rows() const { return static_cast<int>(state_->get(table_->count)); }
+  void set_rows(int rows) const { state_->set(table_->count, rows); }
 
   // Whether the program may read the field, or any if none is named, in the same stage as a call. If not, a module can
   // leave the writing to `Module::publish`.
@@ -83,7 +83,7 @@ class Table {
 
  private:
   const ir::Program* program_;
-  ir::Engine* engine_;
+  ir::State* state_;
   const ir::Collection* table_;
 };
 

@@ -17,8 +17,8 @@ class RigidModule : public native::Module {
  public:
   explicit RigidModule(native::Host host) : host_(std::move(host)) {}
 
-  void call(const ir::Native& site, ir::Engine& engine) override {
-    native::Call call(host_, site, engine);
+  void call(const ir::Native& site, ir::State& state) override {
+    native::Call call(host_, site, state);
     AnyWorld*& bound = sites_[&site];
     if (bound == nullptr) {
       const std::size_t dimensions = call.numbers("world.gravity").size();

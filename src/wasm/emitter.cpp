@@ -207,7 +207,7 @@ void Emitter::emit_for(const ir::Instruction& loop) {
 }
 
 void Emitter::raise(ir::FaultId fault) {
-  builder_.store(Builder::integer(1 + static_cast<int>(fault_of(fault))), at_byte(Layout::fault));
+  builder_.store(Builder::integer(1 + static_cast<int>(fault_of(fault))), at_byte(unit_->layout.fault));
   builder_.leave(Builder::integer(1));
 }
 
@@ -215,10 +215,10 @@ void Emitter::raise_if(const Value& wrong, ir::FaultId fault, std::span<const ir
   const Value where = masked(wrong);
   builder_.when(builder_.any(where), [&] {
     const Value lane = where.wide ? builder_.first_lane(where) : Builder::integer(0);
-    for (std::uint32_t place = Layout::fault_values; const ir::ValueId id : shown) {
+    for (std::uint32_t place = unit_->layout.fault_values; const ir::ValueId id : shown) {
       const Value all = builder_.convert(vector(id), Kind::double_);
-      builder_.store(all, at_byte(Layout::one_vector));
-      const Address own = at_row({Kind::double_, Builder::integer(Layout::one_vector)}, lane);
+      builder_.store(all, at_byte(unit_->layout.one_vector));
+      const Address own = at_row({Kind::double_, Builder::integer(unit_->layout.one_vector)}, lane);
       builder_.store(builder_.load(Kind::double_, own), at_byte(std::exchange(place, place + Layout::slot)));
     }
     raise(fault);

@@ -21,6 +21,7 @@ constexpr int function_kind = 0;
 constexpr int memory_kind = 2;
 constexpr int function_type = 0x60;
 constexpr int passive = 1;
+constexpr int unbounded = 0;
 constexpr int bounded = 1;
 constexpr std::uint64_t page = 1 << 16;
 
@@ -92,6 +93,12 @@ std::uint32_t Module::import(std::string_view name, int operands) {
   return imports_.count - 1;
 }
 
+std::uint32_t Module::import_native() {
+  shares_memory_ = true;
+  imports_.next().sized("native").sized("call").byte(function_kind).number(1);
+  return imports_.count - 1;
+}
+
 std::uint32_t Module::add(const Function& function, int parameters) {
   functions_.next().number(parameters);
   bodies_.next().sized(function.body());
@@ -107,7 +114,11 @@ std::uint32_t Module::add_data(std::string_view bytes) {
   return data_.count - 1;
 }
 
-std::string Module::finish(std::uint32_t memory_bytes, std::string_view description) const {
+void Module::add_custom(std::string_view name, std::string_view bytes) {
+  customs_.byte(static_cast<int>(Id::custom)).sized(Bytes().sized(name).text + std::string(bytes));
+}
+
+std::string Module::finish(std::uint32_t memory_bytes) const {
   Section types;
   for (const auto& [type, operands] : signatures) {
     const auto letter = static_cast<char>(type);
@@ -115,7 +126,12 @@ std::string Module::finish(std::uint32_t memory_bytes, std::string_view descript
   }
   const std::uint64_t pages = (memory_bytes + page - 1) / page;
   Section memory;
-  memory.next().byte(bounded).number(pages).number(pages);
+  Section imports = imports_;
+  if (shares_memory_) {
+    imports.next().sized("native").sized("memory").byte(memory_kind).byte(unbounded).number(pages);
+  } else {
+    memory.next().byte(bounded).number(pages).number(pages);
+  }
   Section exports = exports_;
   exports.next().sized("memory").byte(memory_kind).number(0);
 
@@ -124,14 +140,14 @@ std::string Module::finish(std::uint32_t memory_bytes, std::string_view descript
     module.byte(static_cast<int>(id)).sized(Bytes().number(section.count).text + section.entries.text);
   };
   add(Id::types, types);
-  add(Id::imports, imports_);
+  add(Id::imports, imports);
   add(Id::functions, functions_);
   add(Id::memory, memory);
   add(Id::exports, exports);
   add(Id::data_count, {.count = data_.count});
   add(Id::code, bodies_);
   add(Id::data, data_);
-  return module.byte(static_cast<int>(Id::custom)).sized(Bytes().sized("lusine").text + std::string(description)).text;
+  return module.text + customs_.text;
 }
 
 }  // namespace lusine::wasm

@@ -64,13 +64,17 @@ class Module {
  public:
   // A function from so many doubles to one, in the module "functions".
   std::uint32_t import(std::string_view name, int operands);
+  // The function `call` and the memory of the module "native". The memory is then no longer its own.
+  std::uint32_t import_native();
   std::uint32_t add(const Function& function, int parameters = 0);
   void export_as(std::string_view name, std::uint32_t function);
   // For `memory.init`.
   std::uint32_t add_data(std::string_view bytes);
 
-  // It exports its memory, and has `description` as the custom section "lusine".
-  std::string finish(std::uint32_t memory_bytes, std::string_view description) const;
+  void add_custom(std::string_view name, std::string_view bytes);
+
+  // It exports its memory.
+  std::string finish(std::uint32_t memory_bytes) const;
 
  private:
   struct Section {
@@ -88,6 +92,8 @@ class Module {
   Section exports_;
   Section bodies_;
   Section data_;
+  Bytes customs_;
+  bool shares_memory_ = false;
 };
 
 }  // namespace lusine::wasm

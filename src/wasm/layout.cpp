@@ -20,7 +20,8 @@ std::uint64_t most_passed(const ir::Instruction& parallel) {
 }  // namespace
 
 Layout::Layout(const ir::Program& program)
-    : pointers(variables + slot * program.variables.size()),
+    : fault(program.natives.empty() ? 0 : shared_base),
+      pointers(variables + slot * program.variables.size()),
       passing(pointers + slot * program.columns.size()),
       swapped(program.columns.size()) {
   std::uint64_t passed = 0;
@@ -30,13 +31,12 @@ Layout::Layout(const ir::Program& program)
       if (each.op == ir::Op::parallel) passed = std::max(passed, most_passed(each));
     });
   }
-  std::uint64_t end = passing + slot * passed + margin;
+  end = passing + slot * passed + margin;
   for (const ir::Column& column : program.columns) {
     end = (end + cache_line - 1) / cache_line * cache_line;
     columns.push_back(static_cast<std::uint32_t>(end));
     end += ir::rows(column.extent) * ir::size_of(column.type, program.precision) + margin;
   }
-  size = end;
 }
 
 }  // namespace lusine::wasm

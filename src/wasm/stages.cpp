@@ -23,13 +23,14 @@ class StageEmitter final : public Emitter {
   Value emit_own(const ir::Instruction& instruction) override {
     const auto& operands = instruction.operands;
     switch (instruction.op) {
-      case Op::load: return builder_.load(kind_of(instruction.type), at_byte(Layout::of(instruction.variable)));
+      case Op::load: return builder_.load(kind_of(instruction.type), at_byte(unit_->layout.of(instruction.variable)));
       case Op::store:
-        builder_.store(held(operands[0]), at_byte(Layout::of(instruction.variable)));
+        builder_.store(held(operands[0]), at_byte(unit_->layout.of(instruction.variable)));
         check_finite(instruction);
         break;
       case Op::swap: emit_swap(instruction); break;
       case Op::parallel: emit_launch(instruction); break;
+      case Op::native: emit_native(instruction.native); break;
       case Op::reduce: reduce(operands[0], instruction.combine, held(operands[1])); break;
       default: throw std::logic_error(std::string(ir::name(instruction.op)) + " cannot be outside a kernel");
     }
@@ -40,6 +41,12 @@ class StageEmitter final : public Emitter {
     const std::array rows{rows_of(swap.column), rows_of(swap.other)};
     builder_.store(rows[1].first, at_byte(unit_->layout.pointer_to(swap.column)));
     builder_.store(rows[0].first, at_byte(unit_->layout.pointer_to(swap.other)));
+  }
+
+  // Its faults are numbered after the program's own.
+  void emit_native(std::int32_t native) {
+    const Value ending = builder_.call(unit_->imports.at(Op::native), {Builder::integer(native)});
+    builder_.when(ending, [&] { raise(ir::FaultId(unit_->program.faults.size() + native)); });
   }
 
   Address slot(std::size_t index) const { return at_byte(unit_->layout.passing + Layout::slot * index); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors.h"
+#include "ir/archive.h"
 #include "wasm/emitter.h"
 
 namespace lusine::wasm {
@@ -36,8 +37,11 @@ std::uint32_t define_reset(Unit& unit) {
     push({address, 0, bytes.text.size()});
     builder.code.op(Code::memory_init).number(unit.module.add_data(bytes.text)).byte(0);
   };
-  push({0, 0, layout.size});
-  builder.code.op(Code::memory_fill).byte(0);
+  // Tables that native code fills have room for far more rows than they use, so their runner takes new memory instead.
+  if (program.natives.empty()) {
+    push({0, 0, layout.end});
+    builder.code.op(Code::memory_fill).byte(0);
+  }
   Bytes head;
   for (const ir::Variable& variable : program.variables) {
     const std::size_t next = head.text.size() + Layout::slot;
@@ -45,7 +49,7 @@ std::uint32_t define_reset(Unit& unit) {
     head.text.resize(next);
   }
   for (const std::uint32_t address : layout.columns) head.raw(address);
-  write(Layout::variables, head);
+  write(layout.variables, head);
   for (std::size_t index = 0; const ir::Column& column : program.columns) {
     Bytes rows;
     const auto count = std::min<std::size_t>(column.initial.size(), ir::rows(column.extent));
@@ -65,16 +69,18 @@ std::uint32_t define_steps(Unit& unit, std::uint32_t one_step) {
   const auto leave_if = [&](const Value& condition) { builder.when(condition, [&] { builder.leave(finished); }); };
   builder.count(finished, builder.parameter(), 1, [&] {
     if (unit.program.stop != ir::VariableId::none)
-      leave_if(builder.load(Kind::boolean, {Builder::integer(0), Layout::of(unit.program.stop)}));
+      leave_if(builder.load(Kind::boolean, {Builder::integer(0), unit.layout.of(unit.program.stop)}));
     leave_if(builder.call(one_step));
   });
   builder.push(finished);
   return unit.module.add(builder, 1);
 }
 
-std::string describe(const ir::Program& program) {
+std::string describe(const ir::Program& program, const Layout& layout) {
   Bytes words;
   const auto add = [&](auto number) { words.raw(static_cast<std::int32_t>(number)); };
+  add(layout.fault);
+  add(layout.end);
   add(program.stop);
   add(program.variables.size());
   add(program.columns.size());
@@ -84,23 +90,43 @@ std::string describe(const ir::Program& program) {
   return words.text;
 }
 
+// What native code reads of a program.
+std::string pack_for_native_code(ir::Program program) {
+  program.interface = {};
+  program.sources = nullptr;
+  program.faults.clear();
+  program.warnings.clear();
+  program.inputs.clear();
+  for (ir::Column& column : program.columns) column.initial.clear();
+  return ir::pack(program);
+}
+
 }  // namespace
 
 std::string obstacle(const ir::Program& program) {
-  if (!program.natives.empty()) return "it calls native code";
-  return Layout(program).size > Layout::most_bytes ? "its state takes more than 2 GB" : "";
+  for (const ir::Native& native : program.natives) {
+    if (!native.name.starts_with("rigid.")) return "it calls native code other than rigid bodies'";
+    if (std::ranges::count(native.quantities, "shape.file", &ir::Quantity::name) > 0)
+      return "a rigid body takes its shape from a file";
+  }
+  return Layout(program).end > Layout::most_bytes ? "its state takes more than 2 GB" : "";
 }
 
 std::string compile(const ir::Program& program) {
   if (const std::string why = obstacle(program); !why.empty()) throw Refusal("WebAssembly cannot run it: " + why);
   Unit unit{program, Layout(program)};
   import_functions(unit);
+  if (!program.natives.empty()) {
+    unit.imports[Op::native] = unit.module.import_native();
+    unit.module.add_custom("program", pack_for_native_code(program));
+  }
   const simd::Values values(program);
   unit.module.export_as("reset", define_reset(unit));
   unit.module.export_as("start", define_stage(unit, values, program.start));
   unit.module.export_as("step", define_steps(unit, define_stage(unit, values, program.step)));
   unit.module.export_as("measure", define_stage(unit, values, program.measure));
-  return unit.module.finish(static_cast<std::uint32_t>(unit.layout.size), describe(program));
+  unit.module.add_custom("lusine", describe(program, unit.layout));
+  return unit.module.finish(static_cast<std::uint32_t>(unit.layout.end));
 }
 
 }  // namespace lusine::wasm

@@ -35,3 +35,10 @@ add_custom_command(
   WORKING_DIRECTORY ${page}
   COMMENT "Bundling the page")
 lusine_embed(lusine_web lusine::web::bundled_files ${bundle} ${bundled})
+
+# Rigid bodies for pages take minutes to build, so parts.cpp has that done when a page first needs them.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/lusine/build @ONLY CONTENT [[
+#!/bin/sh
+exec "@PROJECT_SOURCE_DIR@/dev" browser "@PROJECT_BINARY_DIR@"
+]])
+file(CHMOD ${PROJECT_BINARY_DIR}/share/lusine/build PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)

@@ -6,9 +6,18 @@
 #include "io/files.h"
 #include "wasm/wasm.h"
 #include "web/html.h"
+#include "web/parts.h"
 
 namespace lusine::web {
 namespace {
+
+// As a sentence, or nothing.
+std::string why_not_live(const ir::Program& program) {
+  std::string why = wasm::obstacle(program);
+  if (why.empty() && !program.natives.empty() && rigid_module().empty())
+    why = "this copy of Lusine has no rigid bodies for pages";
+  return why.empty() ? why : fmt::format("WebAssembly cannot run it: {}.", why);
+}
 
 std::string summarise(const Manifest& manifest) {
   const Build& built = *manifest.built;
@@ -19,7 +28,7 @@ std::string summarise(const Manifest& manifest) {
   }
   if (!recording) return "It runs on the reader's GPU. It shows too much for a recording, so it needs WebGPU.";
   const std::string steps = fmt::format("a recording of {} step{}", recording->steps, recording->steps == 1 ? "" : "s");
-  if (built.plan.empty()) return fmt::format("It plays {}. {}", steps, built.native);
+  if (built.plan.empty()) return fmt::format("It plays {}. {}", steps, why_not_gpu(manifest));
   return fmt::format("It runs on the reader's GPU, or without WebGPU plays {}.", steps);
 }
 
@@ -27,8 +36,9 @@ std::string summarise(const Manifest& manifest) {
 
 void add_run(Manifest& manifest, const Subject& subject, const Build& built, const RecordingLimits& limits) {
   const std::unique_ptr<runtime::Simulation> simulation = simulate(subject, built);
-  if (!limits.steps && wasm::obstacle(*built.program).empty()) {
-    simulation->start();
+  simulation->start();
+  manifest.unlive = limits.steps ? "" : why_not_live(*built.program);
+  if (!limits.steps && manifest.unlive.empty()) {
     manifest.wasm = deflate(wasm::compile(*built.program));
   } else {
     manifest.recording = record(*simulation, limits);
@@ -44,7 +54,7 @@ Export export_page(const Subject& subject, const RecordingLimits& limits) {
   const std::optional<Recording>& recording = manifest.recording;
   if (manifest.wasm.empty() && !recording && built.plan.empty()) {
     throw Refusal(fmt::format("the program shows too much to be recorded in {} MB. {} Make it smaller, or use `view`.",
-                              limits.bytes / io::megabyte, built.native));
+                              limits.bytes / io::megabyte, why_not_gpu(manifest)));
   }
   const bool failed = recording && recording->ending.state != State::stopped;
   return {html(manifest), summarise(manifest), failed ? recording->ending.message : ""};

@@ -14,6 +14,7 @@
 #include "style/choices.h"
 #include "style/palettes.h"
 #include "units/vocabulary.h"
+#include "web/parts.h"
 #include "web/shown.h"
 
 namespace lusine::web {
@@ -224,6 +225,8 @@ Json describe(const base::Files& files, const check::Source& source, const ir::P
     described["widgets"].push_back(describe(widget, program));
   }
   for (const ir::Fault& fault : program.faults) described["faults"].push_back(describe(fault, program));
+  for (const ir::Native& call : program.natives)
+    described["faults"].push_back(describe(ir::Fault{.place = call.place, .refusal = true}, program));
   return described;
 }
 
@@ -254,6 +257,10 @@ Json describe(const ProofPage& page) {
 
 }  // namespace
 
+std::string why_not_gpu(const Manifest& manifest) {
+  return manifest.built->native + (manifest.unlive.empty() ? "" : " ") + manifest.unlive;
+}
+
 std::string manifest_json(const Manifest& manifest) {
   Json all = {{"title", manifest.title}, {"diagnostics", manifest.diagnostics}, {"curveColours", curve_colours()}};
   if (const Build* built = manifest.built) {
@@ -264,12 +271,13 @@ std::string manifest_json(const Manifest& manifest) {
       if (manifest.revision) all["warnings"].push_back(syntax::render(*built->program->sources, warning));
     }
     if (built->plan.empty()) {
-      all["native"] = built->native;
+      all["native"] = why_not_gpu(manifest);
     } else {
       all["plan"] = Json::parse(built->plan);
     }
   }
   if (!manifest.wasm.empty()) all["wasm"] = base64(manifest.wasm);
+  if (!manifest.wasm.empty() && !manifest.built->program->natives.empty()) all["rigid"] = base64(rigid_module());
   if (manifest.recording) all["recording"] = describe(*manifest.recording);
   if (manifest.revision) all["revision"] = *manifest.revision;
   if (manifest.proof) all["proof"] = describe(*manifest.proof);

@@ -23,7 +23,8 @@ struct Manifest {
   const check::Source* source = nullptr;
   std::shared_ptr<const base::Files> files;  // Where backgrounds are read. Null for the disk.
   const Build* built = nullptr;
-  std::string wasm;  // Deflated. Empty if there is none.
+  std::string wasm;    // Deflated. Empty if there is none.
+  std::string unlive;  // Why there is none, as a sentence, unless a recording was asked for.
   std::optional<Recording> recording;
   std::optional<std::string> revision;  // Only a page that is served has one.
   std::string diagnostics;
@@ -31,6 +32,9 @@ struct Manifest {
   std::optional<ProofPage> proof;
   std::optional<std::vector<ProofPage>> index;
 };
+
+// Sentences on why a page with no plan runs as it does.
+std::string why_not_gpu(const Manifest& manifest);
 
 // Throws Refusal if a background picture cannot be read.
 std::string manifest_json(const Manifest& manifest);

@@ -27,7 +27,7 @@ Build build(const Subject& subject) {
     return compile(subject, ir::Precision::double_, "Its numbers do not fit the single precision of WebGPU.");
   }
   if (!built.program->natives.empty()) {
-    return compile(subject, ir::Precision::double_, "The program calls native code, which a browser cannot run.");
+    return compile(subject, ir::Precision::double_, "Rigid bodies do not run on a GPU.");
   }
   if (built.program->precision == ir::Precision::double_) {
     built.native = "WebGPU has no double precision.";

@@ -168,7 +168,7 @@ TEST(Memory, RefusesStateThatIsTooLargeAndNamesTheLargestCollection) {
 // Counts its calls in its argument, and refuses a fourth.
 class Tally : public native::Module {
  public:
-  void call(const ir::Native& native, ir::Engine& engine) override {
+  void call(const ir::Native& native, ir::State& engine) override {
     if (++calls_ > 3) throw Refusal("too many calls");
     engine.set(native.quantities.at(0).variables.at(0), calls_);
   }

@@ -28,6 +28,8 @@ export type { Plan, ScalarType };
 export interface RaisedFault {
   readonly fault: number;
   readonly values: readonly number[];
+  /** What native code said, which the compiler could not know. */
+  readonly said?: { message: string; refusal: boolean };
 }
 
 export interface Outcome {

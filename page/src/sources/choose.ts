@@ -37,7 +37,7 @@ export async function chooseSource(manifest: Manifest, program: Program, device?
     }
   }
   if (manifest.revision !== undefined) return openStream(program, manifest.revision, reason);
-  if (manifest.wasm) return openWasm(program, manifest.wasm, reason);
+  if (manifest.wasm) return openWasm(program, manifest.wasm, manifest.rigid, reason);
   if (manifest.recording) return openRecording(program, manifest.recording, reason);
   throw new Error(`${reason} The program shows too much to be recorded; run it with lusine view.`);
 }

@@ -22,6 +22,8 @@ function write(runner: Runner, values: Values): void {
 export class LocalSource implements Source {
   private readonly settings = new Map<Setting, number[]>();
   private readonly columns = new Map<number, Numbers>();
+  /** The variable that counts the rows of each column that grows. */
+  private readonly growing = new Map<number, number>();
   private readonly delivered = new Map<Ring, number>();
   /** A second runner, in which settings are tried. It gives nothing if the device has no room for it. */
   private trial: Promise<Runner | undefined> | undefined;
@@ -33,7 +35,12 @@ export class LocalSource implements Source {
     private readonly program: Program,
     private readonly runner: Runner,
     private readonly another: () => Promise<Runner>,
-  ) {}
+  ) {
+    for (const property of program.widgets.flatMap(({ properties }) => Object.values(properties))) {
+      if (property?.type !== "column" || !property.grows) continue;
+      for (const column of property.columns) this.growing.set(column, property.count);
+    }
+  }
 
   set(setting: Setting, values: number[]): void {
     this.settings.set(setting, values);
@@ -66,7 +73,7 @@ export class LocalSource implements Source {
 
   private async look(outcome: Outcome, wanted: number[]): Promise<Frame> {
     const fault = outcome.fault ?? (await this.runner.measure()).fault;
-    const rows = [...new Set(wanted)].map((column) => ({ column, first: 0, count: this.runner.rows(column) }));
+    const rows = [...new Set(wanted)].map((column) => ({ column, first: 0, count: this.rowsOf(column) }));
     await this.readBack([...rows, ...this.newSamples()].filter(({ count }) => count > 0));
     return {
       step: this.step,
@@ -77,6 +84,12 @@ export class LocalSource implements Source {
       columns: this.columns,
       storage: this.runner.storage,
     };
+  }
+
+  /** A table that grows has room for far more rows than it uses, so only those are kept. */
+  private rowsOf(column: number): number {
+    const count = this.growing.get(column);
+    return count === undefined ? this.runner.rows(column) : (this.runner.variables()[count] ?? 0);
   }
 
   private newSamples(): Rows[] {
@@ -93,7 +106,7 @@ export class LocalSource implements Source {
     const parts = wanted.length > 0 ? await this.runner.read(wanted) : [];
     wanted.forEach(({ column, first, count }, at) => {
       const part = parts[at] ?? new Float64Array(count);
-      const rows = this.runner.rows(column);
+      const rows = this.rowsOf(column);
       const whole = count === rows ? part : (this.columns.get(column) ?? new Float64Array(rows));
       if (whole !== part) whole.set(part, first);
       this.columns.set(column, whole);
@@ -106,7 +119,10 @@ export class LocalSource implements Source {
     const values = fault.values.map((format, at) =>
       showValue(format, [(raised.values[at] ?? NaN) * format.scale], this.program.texts),
     );
-    const cause = fault.message.replaceAll("{}", () => values.shift() ?? "");
-    return { state: fault.refusal ? "refused" : "failed", message: `${fault.place}error: ${cause}` };
+    const { message, refusal } = raised.said ?? {
+      message: fault.message.replaceAll("{}", () => values.shift() ?? ""),
+      refusal: fault.refusal,
+    };
+    return { state: refusal ? "refused" : "failed", message: `${fault.place}error: ${message}` };
   }
 }

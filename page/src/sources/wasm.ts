@@ -22,8 +22,8 @@ class WorkerRunner implements Runner {
     this.worker.onerror = () => this.waiting.shift()?.({ error: "The browser would not run a worker." });
   }
 
-  async load(module: ArrayBuffer): Promise<this> {
-    this.lengths = (await this.ask({ module })).rows ?? [];
+  async load(module: ArrayBuffer, rigid?: ArrayBuffer): Promise<this> {
+    this.lengths = (await this.ask({ module, rigid })).rows ?? [];
     return this;
   }
 
@@ -74,9 +74,15 @@ class WorkerRunner implements Runner {
   }
 }
 
-export async function openWasm(program: Program, packed: string, reason: string): Promise<Source> {
+export async function openWasm(
+  program: Program,
+  packed: string,
+  packedRigid: string | undefined,
+  reason: string,
+): Promise<Source> {
   const module = await inflate(packed);
-  const open = (): Promise<Runner> => new WorkerRunner().load(module);
+  const rigid = packedRigid === undefined ? undefined : await inflate(packedRigid);
+  const open = (): Promise<Runner> => new WorkerRunner().load(module, rigid);
   const description = `Computed as you read, on this device's processor, in ${program.precision} precision. ${reason}`;
   return new LocalSource("wasm", description, program, await open(), open);
 }

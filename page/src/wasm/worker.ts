@@ -6,6 +6,8 @@ import { Machine } from "./machine";
 /** Its parts are done in this order. */
 export interface Request {
   module?: ArrayBuffer;
+  /** Comes with a module that has rigid bodies. */
+  rigid?: ArrayBuffer;
   reset?: boolean;
   settings?: [variable: number, value: number][];
   stage?: "start" | "step" | "measure";
@@ -24,8 +26,8 @@ export interface Answer {
 
 let machine: Machine | undefined;
 
-function answer({ module, reset, settings = [], stage, steps, read = [] }: Request): Answer {
-  if (module) machine = new Machine(new WebAssembly.Module(module));
+function answer({ module, rigid, reset, settings = [], stage, steps, read = [] }: Request): Answer {
+  if (module) machine = new Machine(new WebAssembly.Module(module), rigid && new WebAssembly.Module(rigid));
   const running = machine;
   if (!running) throw new Error("No program has been loaded.");
   if (reset) running.reset();
