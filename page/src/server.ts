@@ -15,10 +15,20 @@ export async function post(route: string, body: unknown, query = location.search
   return response;
 }
 
-/** Why the program cannot be built with the sizes in the query, or will not start with the values. Empty if it will. */
-export async function refusalOf(values: Values, query?: string): Promise<string> {
+async function ask(route: string, values: Values, query?: string): Promise<string> {
   const named = Object.fromEntries([...values].map(([{ name }, numbers]) => [name, numbers]));
-  return (await post("/check", named, query)).text();
+  return (await post(route, named, query)).text();
+}
+
+/** Why the program cannot be built with the sizes in the query, or will not start with the values. Empty if it will. */
+export function refusalOf(values: Values, query?: string): Promise<string> {
+  return ask("/check", values, query);
+}
+
+/** Throws if `start` does not end with these values. On a GPU that would hang the browser. */
+export async function requireStartToEnd(values: Values): Promise<void> {
+  const stuck = await ask("/start", values);
+  if (stuck) throw new Error(`The program's start did not end.\n${stuck}`);
 }
 
 /** Loads the page again when a source file is saved, or a new server answers. Gives a notice for while none does. */

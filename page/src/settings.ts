@@ -6,7 +6,7 @@ import { loadAgain } from "./kept";
 import { LinkNotice } from "./link";
 import type { Program, Setting } from "./manifest";
 import type { Player } from "./player";
-import { refusalOf } from "./server";
+import { refusalOf, requireStartToEnd } from "./server";
 import type { Widget } from "./values";
 
 // Browsers limit how often a page may rewrite its address.
@@ -81,6 +81,7 @@ export class Settings {
     this.apply();
     noteRefusals(given);
     const taken = given.filter(({ setting, refusal }) => !refusal && !setting.structural);
+    if (this.served && this.player.source.kind === "webgpu") await requireStartToEnd(this.values);
     await this.restart(taken);
     noteRefusals(taken);
   }

@@ -148,3 +148,14 @@ test("a page says that view has stopped, and goes on when it is started again", 
   await untilStep(page, 1);
   assert.ok(await page.getByText("will reconnect").isHidden());
 });
+
+test("an endless start does not reach the GPU, and the page goes on once it is mended", async (t) => {
+  const page = await visit(t, await served(t, write("loop.lus", "float x = 1;")), { gpu: true });
+  write("loop.lus", "float x; void start() { while (x < 2) x = sin((x + 1) * 1 rad); }");
+  await page.getByText("a loop that never ends").waitFor();
+  write("loop.lus", "float x; void start() { while (x < 2) x += 1; } void main() { x += 1; }");
+  await press(page, "Step");
+  await untilStep(page, 1);
+  assert.equal(await page.locator("#source").getAttribute("data-kind"), "webgpu");
+  assert.equal(await harness.valueOf(page, "x"), 3);
+});

@@ -64,7 +64,13 @@ export function exported(program: string, steps: number | "live" = 2000): string
   const key = `${program} ${steps}`;
   if (!pages.has(key)) {
     const file = join(folder, `${basename(program)}-${pages.size}.html`);
-    const { stderr } = lusine("export", program, "--out", file, ...(steps === "live" ? [] : ["--steps", String(steps)]));
+    const { stderr } = lusine(
+      "export",
+      program,
+      "--out",
+      file,
+      ...(steps === "live" ? [] : ["--steps", String(steps)]),
+    );
     assert.ok(existsSync(file), stderr);
     pages.set(key, pathToFileURL(file).href);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/errors.h"
 #include "driver/compile.h"
@@ -47,6 +48,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Advance, run, revision, restart, steps, setti
 // A native module's refusals are not among the faults.
 bool may_refuse(const ir::Program& program) {
   return !program.natives.empty() || std::ranges::any_of(program.faults, &ir::Fault::refusal);
+}
+
+bool may_never_start(const ir::Program& program) {
+  bool found = false;
+  for (const ir::Block* block : {&program.start, &program.measure}) {
+    ir::walk(*block, [&](const ir::Instruction& instruction) { found |= instruction.op == ir::Op::while_; });
+  }
+  return found;
 }
 
 void set_all(runtime::Simulation& simulation, const Settings& settings) {
@@ -138,17 +147,18 @@ Viewer::Resized& Viewer::resized(const Query& query) {
   return *resized_;
 }
 
-Status Viewer::take_turn(runtime::Simulation& simulation, const std::function<void()>& work) {
-  const auto announce = [&](std::optional<Turn> turn) {
+Viewer::Ending Viewer::take_turn(runtime::Simulation& simulation, const std::function<void()>& work) {
+  const auto announce = [&](std::optional<Turn> next) {
     const std::scoped_lock lock(turn_mutex_);
-    turn_ = turn;
     simulation.withdraw_interrupt();
+    return std::exchange(turn_, next);
   };
   announce(Turn{&simulation, Clock::now()});
   try {
     Status status = attempt(simulation, work);
-    announce(std::nullopt);
-    return status;
+    const bool interrupted = announce(std::nullopt).value().interrupted;
+    const bool cut_short = interrupted && status.state == State::failed;
+    return {std::move(status), cut_short};
   } catch (...) {
     announce(std::nullopt);
     throw;
@@ -161,7 +171,16 @@ void Viewer::end_stuck_turn(const Request& waiting) {
   const Clock::duration taken = Clock::now() - turn_->begun;
   if (taken < overdue_turn) return;
   const bool saved = std::ranges::any_of(stamps_, [](const auto& file) { return stamp_of(file.first) != file.second; });
-  if (saved || waiting.path == "/" || taken >= endless_turn) turn_->simulation->interrupt();
+  if (!saved && waiting.path != "/" && taken < endless_turn) return;
+  turn_->interrupted = true;
+  turn_->simulation->interrupt();
+}
+
+Viewer::Ending Viewer::try_start(Resized& sized, const Request& request) {
+  const auto settings = nlohmann::json::parse(request.body).get<Settings>();
+  if (!sized.trial) sized.trial = simulate(subject_, sized.built);
+  sized.trial->restart();
+  return take_turn(*sized.trial, [&] { set_all(*sized.trial, settings); });
 }
 
 // Why the program would not build, or would not start, with the request's settings.
@@ -171,10 +190,16 @@ std::string Viewer::refusal_of(const Request& request) {
   if (!sized.refusal.empty() || !may_refuse(*sized.built.program)) {
     return sized.refusal;
   }
-  const auto settings = nlohmann::json::parse(request.body).get<Settings>();
-  if (!sized.trial) sized.trial = simulate(subject_, sized.built);
-  sized.trial->restart();
-  return take_turn(*sized.trial, [&] { set_all(*sized.trial, settings); }).message;
+  return try_start(sized, request).status.message;
+}
+
+// A GPU cannot be called back from a loop, so a page has the CPU go first. Says where it was stuck, if it was.
+std::string Viewer::endless_start(const Request& request) {
+  if (!built_) return "";
+  Resized& sized = resized(request.query);
+  if (!may_never_start(*sized.built.program)) return "";
+  const Ending ending = try_start(sized, request);
+  return ending.cut_short ? ending.status.message : "";
 }
 
 std::string Viewer::page(const Query& query) {
@@ -212,7 +237,7 @@ Response Viewer::advance(const Request& request) {
   const Clock::time_point end = Clock::now() + longest_turn;
   const std::int64_t last = simulation.steps() + std::clamp<std::int64_t>(asked.steps, 0, most_steps);
   const Status status =
-      take_turn(simulation, [&] { runtime::run(simulation, last, [&] { return Clock::now() < end; }); });
+      take_turn(simulation, [&] { runtime::run(simulation, last, [&] { return Clock::now() < end; }); }).status;
   return {.body = stream->writer->write(simulation, status), .type = "application/octet-stream"};
 }
 
@@ -223,6 +248,7 @@ Response Viewer::route(const Request& request) {
   if (route == "GET /") return {.body = page(request.query), .type = "text/html; charset=utf-8"};
   if (route == "GET /revision") return {.body = revision_};
   if (route == "POST /check") return {.body = refusal_of(request)};
+  if (route == "POST /start") return {.body = endless_start(request)};
   return {404, "There is nothing here but the program's page.\n"};
 }
 

@@ -46,16 +46,23 @@ class Viewer {
   struct Turn {
     runtime::Simulation* simulation = nullptr;
     std::chrono::steady_clock::time_point begun;
+    bool interrupted = false;
+  };
+  struct Ending {
+    Status status;
+    bool cut_short = false;  // For being stuck.
   };
 
-  Status take_turn(runtime::Simulation& simulation, const std::function<void()>& work);
+  Ending take_turn(runtime::Simulation& simulation, const std::function<void()>& work);
   void end_stuck_turn(const Request& waiting);
   Response route(const Request& request);
   void compile();
   void watch(const syntax::Sources& sources);
   void refresh();
   Resized& resized(const Query& query);
+  Ending try_start(Resized& sized, const Request& request);
   std::string refusal_of(const Request& request);
+  std::string endless_start(const Request& request);
   std::string page(const Query& query);
   Response advance(const Request& request);
 
