@@ -30,9 +30,13 @@ install(TARGETS lusine_library lusine_command EXPORT lusine
         RUNTIME DESTINATION ${command_folder}
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
-# It is there if `./dev browser` has built it.
+# `./dev browser` builds it, and `./dev package` says where.
+set(parts ${PROJECT_BINARY_DIR}/share/lusine)
+if(DEFINED ENV{LUSINE_PARTS})
+  set(parts $ENV{LUSINE_PARTS})
+endif()
 cmake_path(SET parts_folder NORMALIZE ${command_folder}/../share/lusine)
-install(FILES ${PROJECT_BINARY_DIR}/share/lusine/rigid.wasm DESTINATION ${parts_folder} OPTIONAL)
+install(FILES ${parts}/rigid.wasm DESTINATION ${parts_folder} OPTIONAL)
 
 if(TARGET lusine_python)
   lusine_find_library_from(lusine_python ${package_folder})

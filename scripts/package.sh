@@ -46,6 +46,7 @@ try_installed() (
   local as_user=(env -i HOME="$PWD" PATH=/usr/bin:/bin) command=$1/bin/lusine
   "${as_user[@]}" "$command" run examples/bond.lus --out bond >/dev/null
   "${as_user[@]}" "$command" export examples/bond.lus --out bond.html
+  "${as_user[@]}" "$command" export examples/cradle.lus --out cradle.html | grep "as WebAssembly"
   "${as_user[@]}" "$1/bin/python" -c 'import lusine
 bond = lusine.load("examples/bond.lus")
 assert bond.step(1000) == 1000 and all(check.passed for check in bond.checks())
@@ -61,6 +62,8 @@ dev_package() {
   done
   use_packaging
   git diff --quiet HEAD || say "changes that are not committed are left out"
+  dev_browser
+  export LUSINE_PARTS=$PWD/build/share/lusine
   mkdir -p build/packages
   for route in "${chosen[@]}"; do
     work=$(mktemp -d)
