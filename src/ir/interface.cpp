@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -94,19 +95,38 @@ std::vector<std::string_view> items(std::string_view list) {
   return found;
 }
 
+std::string_view after_number(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  return text.substr(std::from_chars(text.data(), text.data() + text.size(), number).ptr - text.data());
+}
+
+// In `30, 40 cm`, the unit is meant for both.
+std::string_view shared_unit(const std::vector<std::string_view>& components) {
+  const auto is_bare = [](std::string_view text) { return after_number(text).empty(); };
+  const std::string_view unit = after_number(components.back());
+  const bool is_shared = unit != components.back() && std::all_of(components.begin(), components.end() - 1, is_bare);
+  return is_shared ? unit : "";
+}
+
 }  // namespace
 
 std::vector<double> parse_setting(const Format& format, std::string_view text) {
   text = trim(text);
   if (format.shape.empty()) return {parse_component(format, text)};
-  std::vector<double> values;
+  std::vector<std::string_view> all;
   for (const std::string_view item : items(text)) {
     const auto components = format.shape.size() == 2 ? items(item) : std::vector{item};
     if (components.size() > 1 && std::cmp_not_equal(components.size(), format.shape[1])) {
       throw Refusal(fmt::format("a row needs {} values, but `{}` has {}", format.shape[1], item, components.size()));
     }
-    for (const std::string_view component : components) values.push_back(parse_component(format, component));
+    all.insert(all.end(), components.begin(), components.end());
   }
+  const std::string unit(format.kind == Kind::real ? shared_unit(all) : "");
+  std::vector<double> values;
+  values.reserve(all.size());
+  for (const std::string_view& one : all)
+    values.push_back(parse_component(format, std::string(one) + (&one == &all.back() ? "" : unit)));
   std::size_t needed = 1;
   for (const int size : format.shape) needed *= size;
   if (values.size() != needed) {

@@ -52,6 +52,7 @@ TEST(Setting, IsReadInItsFormat) {
   const units::Unit km = units::parse_unit("km");
   EXPECT_EQ(parse_setting({.unit = km}, " 2 "), Values{2000});
   EXPECT_EQ(parse_setting({.shape = {2}, .unit = km}, "(1 m, 2)"), (Values{1, 2000}));
+  EXPECT_EQ(parse_setting({.shape = {3}, .unit = km}, "3, -4, +5e1 m"), (Values{3, -4, 50}));
   EXPECT_EQ(parse_setting({.shape = {2, 2}}, "((1, 2), (3, 4))"), (Values{1, 2, 3, 4}));
   EXPECT_EQ(parse_setting({.kind = Kind::integer, .shape = {2}}, "1e3,-2"), (Values{1000, -2}));
   EXPECT_EQ(parse_setting({.kind = Kind::boolean}, "True"), Values{1});

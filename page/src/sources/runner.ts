@@ -1,7 +1,7 @@
 // A program that runs on this device. Variables, columns and faults are named by their positions in the program, and
 // values are held values, not SI.
 
-import type { ColumnStorage, Outcome, RaisedFault } from "../gpu/engine";
+import type { ColumnStorage, Engine, Outcome, RaisedFault } from "../gpu/engine";
 import type { Numbers } from "./source";
 
 export type { Numbers, Outcome, RaisedFault };
@@ -12,16 +12,7 @@ export interface Rows {
   count: number;
 }
 
-export interface Runner {
-  /** Gives every variable and column its initial value, and forgets any fault. */
-  reset(): Promise<void>;
-  start(): Promise<Outcome>;
-  step(most: number): Promise<Outcome>;
-  measure(): Promise<Outcome>;
-  /** Every variable, as the last finished call left it. */
-  variables(): Float64Array;
-  /** Takes effect before the next call. */
-  set(variable: number, value: number): void;
+export interface Runner extends Pick<Engine, "reset" | "start" | "step" | "measure" | "variables" | "set"> {
   rows(column: number): number;
   /** All at once, since each wait may cost a frame. */
   read(wanted: Rows[]): Promise<Numbers[]>;
