@@ -45,7 +45,7 @@ build_browser() (
   [[ -e $folder/browser/build.ninja ]] ||
     emcmake cmake -G Ninja -S browser -B "$folder/browser" --log-level=WARNING \
       -DLUSINE_INCLUDES="$LUSINE_ENV/include" -DLUSINE_PARTS="$folder/share/lusine"
-  cd "$folder/browser"
+  cd "$folder/browser" || exit
   ninja --quiet -j "$CMAKE_BUILD_PARALLEL_LEVEL"
 )
 

@@ -16,6 +16,7 @@ const surveyMilliseconds = 1000;
 const backlogSeconds = 1;
 // Trails join one frame to the next, so a frame that covered more playing time than this would cut their corners.
 const smoothSeconds = 0.05;
+const overdueMilliseconds = 10_000;
 const batchMilliseconds = 40;
 const largestBatch = 2 ** 24;
 
@@ -41,6 +42,8 @@ export class Player {
   achieved = 0;
   /** Whether a frame is on its way. */
   busy = false;
+  /** It has been so for too long. */
+  overdue = false;
   readonly views: View[] = [];
   private readonly listeners: (() => void)[] = [];
   private readonly throttle = new Throttle();
@@ -126,6 +129,10 @@ export class Player {
   private async tick(): Promise<void> {
     const restarts = this.restarts;
     this.restarts = [];
+    const alarm = setTimeout(() => {
+      this.overdue = true;
+      this.changed();
+    }, overdueMilliseconds);
     try {
       if (restarts.length > 0) await this.begin();
       else if (this.frame && this.running) await this.advance(this.frame);
@@ -133,7 +140,8 @@ export class Player {
       this.trouble ||= messageOf(error);
     }
     for (const resolve of restarts) resolve(this.trouble ? undefined : this.frame);
-    this.busy = false;
+    clearTimeout(alarm);
+    this.busy = this.overdue = false;
     this.changed();
   }
 

@@ -60,6 +60,9 @@ export function transport(player: Player): HTMLElement {
   return bar;
 }
 
+const stale = "What the program measures is shown as it was in the last frame before that.";
+const overdue = "The program is taking a long time to answer. If it is in an endless loop, reload the page.";
+
 export function notice(player: Player): HTMLElement {
   const text = element("span");
   const address = new URL(location.href);
@@ -70,8 +73,9 @@ export function notice(player: Player): HTMLElement {
     const { frame, trouble } = player;
     const failed = frame?.state === "failed" || frame?.state === "refused";
     let message = trouble;
-    if (!trouble && failed) message = `The run stopped after step ${frame.step}.\n${frame.message}`;
+    if (!trouble && failed) message = `The run stopped after step ${frame.step}.\n${frame.message}\n${stale}`;
     if (!trouble && frame?.state === "stopped" && frame.step > 0) message = frame.message || "The run has finished.";
+    if (player.overdue) message = overdue;
     setText(text, message);
     box.hidden = !message;
     box.classList.toggle("bad", failed || Boolean(trouble));

@@ -2,7 +2,19 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNear, exported, lusine, press, stepOf, type, untilStep, valueOf, visit, write } from "./harness";
+import {
+  assertNear,
+  eventually,
+  exported,
+  lusine,
+  press,
+  stepOf,
+  type,
+  untilStep,
+  valueOf,
+  visit,
+  write,
+} from "./harness";
 
 const counter = `
   host struct { float<m> stride = 1 m; } settings;
@@ -33,16 +45,31 @@ test("WebAssembly runs a program that needs double precision", async (t) => {
   assert.equal(await stepOf(page), 4);
 });
 
-test("a step that never ends leaves the page alive", async (t) => {
-  const text = "int n; void main() { n += 1; while (n > 2) n = 3 + n % 2; }";
+test("a setting that makes the start endless is refused, and an endless step is told of", async (t) => {
+  const text = `host struct { float<m> gap = 10 cm; } settings;
+    int marks;
+    void start() { require(settings.gap >= 0 m, "no"); for (float<m> a = 1 cm; a < 1 m; a += settings.gap) marks += 1; }
+    void main() { while (lusine.step > 0) marks = 3 + marks % 2; }
+    output table<lusine.widget> panels = { lusine.value { { label = "marks", quantity = marks } } };`;
   const page = await visit(t, exported(write("endless.lus", text), "live"));
-  for (const step of [1, 2]) {
-    await press(page, "Step");
-    await untilStep(page, step);
-  }
-  await press(page, "Step");
-  await page.evaluate(() => new Promise((done) => setTimeout(done, 200)));
-  assert.equal(await stepOf(page), 2);
+  await type(page, "gap", "0");
+  await page.locator(".complaint", { hasText: "had not started" }).waitFor();
+  await type(page, "gap", "20 cm");
+  await eventually(async () => assert.equal(await valueOf(page, "marks"), 5));
+  await press(page, "Play");
+  await page.getByText("taking a long time").waitFor();
+});
+
+test("a check is not judged once the run has failed", async (t) => {
+  const text = `int n;
+    int twice;
+    void main() { n += 1; require(n < 40, "enough"); }
+    void measure() { twice = 2 * n; }
+    output table<lusine.widget> panels = {
+      lusine.check { { label = "twice", measured = twice, expected = 2 * n, tolerance = 0 } } };`;
+  const page = await visit(t, exported(write("stale.lus", text), "live"), { playing: true });
+  await page.getByText("enough").first().waitFor();
+  await page.getByText("not judged").waitFor();
 });
 
 const dropped = `

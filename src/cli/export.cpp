@@ -41,10 +41,10 @@ Command export_command() {
   const auto options = std::make_shared<ExportOptions>();
   Command command{.name = "export", .summary = "Write a program's live page as one file that needs no server"};
   command.add(options->program_options());
-  command.add(
-      {options->page_precision_option(),
-       {"--steps", "N", "Record so many steps for readers without WebGPU, for a run too heavy to watch", &options->steps},
-       {"--out", "FILE", "Default: the program's name with .html", &options->out}});
+  command.add({options->page_precision_option(),
+               {"--steps", "N", "Record so many steps for readers without WebGPU, for a run too heavy to watch",
+                &options->steps},
+               {"--out", "FILE", "Default: the program's name with .html", &options->out}});
   command.run = [options] { return export_page(*options); };
   return command;
 }

@@ -109,7 +109,7 @@ std::string obstacle(const ir::Program& program) {
     if (std::ranges::count(native.quantities, "shape.file", &ir::Quantity::name) > 0)
       return "a rigid body takes its shape from a file";
   }
-  return Layout(program).end > Layout::most_bytes ? "its state takes more than 2 GB" : "";
+  return Layout(program).end > Layout::most_bytes ? "its tables, at their full capacity, take more than 2 GB" : "";
 }
 
 std::string compile(const ir::Program& program) {

@@ -6,6 +6,10 @@ import { columnsOf } from "../values";
 import type { Outcome, RaisedFault, Rows, Runner } from "./runner";
 import { type Frame, type Numbers, samplesTaken, type Source, type Values } from "./source";
 
+// A trial of settings is given so many milliseconds, or so many times what the run took to start.
+const leastPatience = 10_000;
+const patientStarts = 20;
+
 /** The rows of a ring that hold samples [from, to). */
 function ringRows(ring: Ring, from: number, to: number): Rows[] {
   const wraps = (from % ring.capacity) + to - from > ring.capacity;
@@ -27,6 +31,9 @@ export class LocalSource implements Source {
   private readonly delivered = new Map<Ring, number>();
   /** A second runner, in which settings are tried. It gives nothing if the device has no room for it. */
   private trial: Promise<Runner | undefined> | undefined;
+  /** They share that runner, so each waits for the last. */
+  private trials = Promise.resolve("");
+  private patience = leastPatience;
   private step = 0;
 
   constructor(
@@ -46,14 +53,11 @@ export class LocalSource implements Source {
     this.settings.set(setting, values);
   }
 
-  async refusalOf(values: Values): Promise<string> {
-    if (!this.program.faults.some(({ refusal }) => refusal)) return "";
-    const trial = await (this.trial ??= this.another().catch(() => undefined));
-    if (!trial) return "";
-    await trial.reset();
-    write(trial, values);
-    const fault = (await trial.start()).fault ?? (await trial.measure()).fault;
-    return fault ? this.explain(fault).message : "";
+  refusalOf(values: Values): Promise<string> {
+    if (!this.program.faults.some(({ refusal }) => refusal)) return Promise.resolve("");
+    const refusal = this.trials.then(() => this.tryOut(values));
+    this.trials = refusal.catch(() => "");
+    return refusal;
   }
 
   async restart(wanted: number[]): Promise<Frame> {
@@ -61,7 +65,10 @@ export class LocalSource implements Source {
     this.step = 0;
     this.delivered.clear();
     write(this.runner, this.settings);
-    return this.look(await this.runner.start(), wanted);
+    const begun = performance.now();
+    const frame = await this.look(await this.runner.start(), wanted);
+    this.patience = Math.max(leastPatience, patientStarts * (performance.now() - begun));
+    return frame;
   }
 
   async advance(steps: number, wanted: number[]): Promise<Frame> {
@@ -69,6 +76,23 @@ export class LocalSource implements Source {
     const outcome = await this.runner.step(steps);
     this.step += outcome.steps;
     return this.look(outcome, wanted);
+  }
+
+  private async tryOut(values: Values): Promise<string> {
+    const trial = await (this.trial ??= this.another().catch(() => undefined));
+    if (!trial) return "";
+    const start = async (): Promise<string> => {
+      await trial.reset();
+      write(trial, values);
+      const fault = (await trial.start()).fault ?? (await trial.measure()).fault;
+      return fault ? this.explain(fault).message : "";
+    };
+    const late = new Promise<undefined>((resolve) => setTimeout(resolve, this.patience));
+    const refusal = await Promise.race([start(), late]);
+    if (refusal !== undefined) return refusal;
+    trial.destroy();
+    this.trial = undefined;
+    return `With this value the program had not started after ${Math.round(this.patience / 1000)} s.`;
   }
 
   private async look(outcome: Outcome, wanted: number[]): Promise<Frame> {

@@ -12,7 +12,7 @@ export interface Rows {
   count: number;
 }
 
-export interface Runner extends Pick<Engine, "reset" | "start" | "step" | "measure" | "variables" | "set"> {
+export interface Runner extends Pick<Engine, "reset" | "start" | "step" | "measure" | "variables" | "set" | "destroy"> {
   rows(column: number): number;
   /** All at once, since each wait may cost a frame. */
   read(wanted: Rows[]): Promise<Numbers[]>;

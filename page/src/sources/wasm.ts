@@ -52,6 +52,10 @@ class WorkerRunner implements Runner {
     this.settings.push([variable, value]);
   }
 
+  destroy(): void {
+    this.worker.terminate();
+  }
+
   rows(column: number): number {
     return this.lengths[column] ?? 0;
   }

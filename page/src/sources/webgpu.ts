@@ -43,6 +43,7 @@ async function openRunner(device: GPUDevice, plan: Plan): Promise<Runner> {
     measure: () => engine.measure(),
     variables: () => engine.variables(),
     set: (variable, value) => engine.set(variable, value),
+    destroy: () => engine.destroy(),
     rows: (column) => engine.storage(column).rows,
     read: readerOf(device, engine),
     storage: (column) => engine.storage(column),

@@ -55,9 +55,11 @@ export function check(widget: Widget, panel: Panel): void {
       });
       const { value = NaN, target = NaN, limit = NaN, excess = 0 } = parts[maxIndex(parts, (one) => one.excess)] ?? {};
       const holds = excess <= 0;
-      const ready = readiness.ready(frame, fresh, values, holds);
+      // After a fault nothing is measured, so the figures may be those of an earlier step.
+      const lost = frame.state === "failed" || frame.state === "refused";
+      const ready = readiness.ready(frame, fresh, values, holds) && !lost;
       if (ready) setVerdict(verdict, holds, holds ? "holds" : "fails");
-      else setVerdict(verdict, undefined, "not yet");
+      else setVerdict(verdict, undefined, lost ? "not judged" : "not yet");
 
       const digits = checkDigits(value, target, limit, format.unit, 6);
       const change = (size: number): string => showQuantity(size, differenceUnit(format.unit), digits.errors);
