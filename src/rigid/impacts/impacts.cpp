@@ -32,8 +32,10 @@ void Impacts<D>::follow(Scene<D>& scene, const Plan& plan, double dt) {
   }
   run();
   for (const Watch& watch : watches_) {
-    if (watch.contact >= 0 && (watch.resting || !watch.bounces))
-      flights_[watch.first].solved = flights_[watch.second].solved = true;
+    if (watch.contact < 0 || (watch.bounces && !watch.resting)) continue;
+    flights_[watch.first].solved = flights_[watch.second].solved = true;
+    if (scene.free(watch.first) && scene.free(watch.second))
+      flights_[watch.first].jostled = flights_[watch.second].jostled = true;
   }
   for (Assembly& assembly : assemblies_) finish(assembly);
 }
@@ -65,7 +67,10 @@ void Impacts<D>::enlist(const Plan& plan) {
     const Tie& tie = plan.ties[index];
     if (!flights_[tie.first].followed && !flights_[tie.second].followed) continue;
     if (beds_.swallows(index)) {
-      for (const int body : {tie.first, tie.second}) flights_[body].solved = flights_[body].bound = true;
+      for (const int body : {tie.first, tie.second}) {
+        flights_[body].solved = flights_[body].bound = true;
+        flights_[body].jostled = scene_->free(body);
+      }
       continue;
     }
     watches_.push_back({.first = tie.first, .second = tie.second, .contact = tie.contact, .bounces = tie.bounces});
@@ -230,7 +235,10 @@ void Impacts<D>::hand_over(Plan& plan) {
   };
   for (const Watch& watch : watches_) {
     if (watch.resting || !watch.bounces) continue;
-    if (keeps_its_contacts(watch.first) && keeps_its_contacts(watch.second) && !is_about_to_strike(watch)) continue;
+    // Nor may it brake those that have been seen to miss each other.
+    const bool is_unsure = flights_[watch.first].jostled || flights_[watch.second].jostled;
+    if (is_unsure && keeps_its_contacts(watch.first) && keeps_its_contacts(watch.second) && !is_about_to_strike(watch))
+      continue;
     const int crowd = std::max(flights_[watch.first].crowd, flights_[watch.second].crowd);
     if (crowd >= 0) --plan.crowds[crowd].contacts;
     std::ranges::lower_bound(plan.ties, watch.contact, {}, &Tie::contact)->first = no_body;

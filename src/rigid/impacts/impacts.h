@@ -50,9 +50,10 @@ class Impacts {
     bool bound = false;  // It has a contact that does not bounce.
     bool held = false;   // Something bears its weight.
     bool struck = false;
-    bool solved = false;  // It goes on to a solver.
-    int crowd = -1;       // Its place in the plan, if it is of one.
-    int blow = -1;        // The latest that it was part of.
+    bool solved = false;   // It goes on to a solver.
+    bool jostled = false;  // Other free bodies may there send it off its path.
+    int crowd = -1;        // Its place in the plan, if it is of one.
+    int blow = -1;         // The latest that it was part of.
     int assembly = -1;
   };
 

@@ -131,7 +131,9 @@ void Impacts<D>::finish(Assembly& assembly) {
   const std::vector<int>& bodies = assembly.island->bodies;
   const bool struck = std::ranges::any_of(bodies, [&](int body) { return flights_[body].struck; });
   const bool solved = std::ranges::any_of(bodies, [&](int body) { return flights_[body].solved; });
+  const bool jostled = std::ranges::any_of(bodies, [&](int body) { return flights_[body].jostled; });
   for (const int body : bodies) {
+    flights_[body].jostled = jostled;
     flights_[body].struck = struck;
     flights_[body].solved = solved;
   }
