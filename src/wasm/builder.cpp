@@ -14,6 +14,12 @@ std::int32_t bits_of(double whole) { return static_cast<std::int32_t>(static_cas
 
 }  // namespace
 
+void add_value(Bytes& bytes, Kind kind, double value) {
+  if (kind == Kind::double_) bytes.raw(value);
+  if (kind == Kind::single) bytes.raw(static_cast<float>(value));
+  if (!is_real(kind)) bytes.raw(bits_of(value));
+}
+
 void Builder::push(const Value& value, int part) {
   if (value.locals[part]) {
     code.op(Code::local_get).number(*value.locals[part]);
@@ -39,11 +45,7 @@ Value Builder::make(Kind kind, bool wide, const std::function<void(int part)>& e
 Value Builder::vector_of(Kind kind, const std::array<double, lanes>& values) {
   constexpr std::size_t size = 16;
   Bytes bytes;
-  for (const double value : values) {
-    if (kind == Kind::double_) bytes.raw(value);
-    if (kind == Kind::single) bytes.raw(static_cast<float>(value));
-    if (!is_real(kind)) bytes.raw(kind == Kind::boolean ? -(bits_of(value) & 1) : bits_of(value));
-  }
+  for (const double value : values) add_value(bytes, kind, kind == Kind::boolean ? -(bits_of(value) & 1) : value);
   const auto [known, added] = vectors_.try_emplace(bytes.byte(static_cast<int>(kind)).text);
   if (!added) return known->second;
   at_entry([&, &vector = known->second] {

@@ -21,6 +21,9 @@ constexpr Kind kind_of(ir::Type type, ir::Precision precision) {
 constexpr bool is_real(Kind kind) { return kind >= Kind::single; }
 constexpr int size_of(Kind kind) { return kind == Kind::double_ ? 8 : 4; }
 
+// Appends a number as memory holds it.
+void add_value(Bytes& bytes, Kind kind, double value);
+
 // A boolean is 0 or 1 as a scalar and in memory, and all zeros or all ones in a lane.
 struct Value {
   Kind kind = Kind::integer;

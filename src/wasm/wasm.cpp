@@ -21,12 +21,6 @@ void import_functions(Unit& unit) {
   }
 }
 
-void add_value(Bytes& bytes, Kind kind, double value) {
-  if (kind == Kind::double_) bytes.raw(value);
-  if (kind == Kind::single) bytes.raw(static_cast<float>(value));
-  if (!is_real(kind)) bytes.raw(static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
-}
-
 std::uint32_t define_reset(Unit& unit) {
   const auto& [program, layout, imports, module] = unit;
   Builder builder(imports);

@@ -47,8 +47,7 @@ double striking_speed(const Scene<D>& scene, const Contact<D>& contact, double d
   double most = 0;
   for (int i = 0; i < contact.count; ++i) {
     const Spot<D> spot = spot_at(contact, i, normal, first.pose, second.pose);
-    const double speed = dot(push(normal, spot.on_first - first.pose.position), first.velocity) -
-                         dot(push(normal, spot.on_second - second.pose.position), second.velocity);
+    const double speed = closing_speed(spot, normal, first, second);
     if (spot.gap < (speed + fall) * dt * steps_ahead) most = std::max(most, speed);
   }
   return most > tremor_steps * fall + slop_share * contact.size / dt ? most : 0;

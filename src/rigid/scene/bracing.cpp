@@ -50,9 +50,7 @@ void brace(Contact<3>& contact, const Scene<3>& scene, double time) {
   const Body<3>& second = scene.bodies[contact.second];
   const Vector<3> direction = normal_at(contact, first.pose, second.pose);
   const Spot<3> spot = spot_at(contact, 0, direction, first.pose, second.pose);
-  const double closing = dot(push(direction, spot.on_first - first.pose.position), first.velocity) -
-                         dot(push(direction, spot.on_second - second.pose.position), second.velocity);
-  if (!is_loaded(contact) && spot.gap > closing * time) return;
+  if (!is_loaded(contact) && spot.gap > closing_speed(spot, direction, first, second) * time) return;
 
   const Shape<3>& one = scene.shapes[contact.first_shape];
   const Shape<3>& two = scene.shapes[contact.second_shape];

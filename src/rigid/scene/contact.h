@@ -100,6 +100,13 @@ struct Spot {
 };
 
 template <int D>
+LUSINE_INLINE double closing_speed(const Spot<D>& spot, const Vector<D>& normal, const Body<D>& first,
+                                   const Body<D>& second) {
+  return dot(push(normal, spot.on_first - first.pose.position), first.velocity) -
+         dot(push(normal, spot.on_second - second.pose.position), second.velocity);
+}
+
+template <int D>
 LUSINE_INLINE Spot<D> spot_at(const Contact<D>& contact, int point, const Vector<D>& normal, const Pose<D>& first,
                               const Pose<D>& second) {
   const Vector<D> on_first = first * contact.points[point].on_first + to_surface(contact, 0, point, normal, first.turn);
