@@ -3,14 +3,12 @@
 import { LiveChart, type Trace } from "./chart/live";
 import { type Child, element } from "./dom";
 import type { Player, View } from "./player";
-import { Scene } from "./scene/scene";
 import type { Program } from "./manifest";
 
 /** What all panels share. */
 export interface Stage {
   program: Program;
   player: Player;
-  device: GPUDevice | undefined;
   /** Above the controls, for what the reader should see first. */
   banner: HTMLElement;
 }
@@ -19,7 +17,6 @@ export class Panel {
   readonly element = element("section", { class: "card panel", hidden: "" });
   private readonly charts: LiveChart[] = [];
   private readonly readouts = element("dl", { class: "readouts" });
-  private sharedScene: Scene | undefined;
 
   constructor(
     readonly title: string,
@@ -52,14 +49,5 @@ export class Panel {
       this.follow(chart);
     }
     chart.add(trace);
-  }
-
-  scene(): Scene {
-    if (!this.sharedScene) {
-      this.sharedScene = new Scene(this.title, this.stage);
-      this.append(this.sharedScene.element);
-      this.follow(this.sharedScene);
-    }
-    return this.sharedScene;
   }
 }

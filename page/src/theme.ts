@@ -9,8 +9,8 @@ const colours = new Map<string, string>();
 const listeners: (() => void)[] = [];
 let curveColours: Manifest["curveColours"] = { light: [], dark: [] };
 
-export function css(colour: Colour, light = 1): string {
-  const channel = (shift: number): number => Math.round(((colour >>> shift) & 255) * light);
+export function css(colour: Colour): string {
+  const channel = (shift: number): number => (colour >>> shift) & 255;
   return `rgba(${channel(0)},${channel(8)},${channel(16)},${(colour >>> 24) / 255})`;
 }
 

@@ -27,7 +27,7 @@ add_custom_command(
 
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS ${page}/src/*)
 set(bundle ${CMAKE_CURRENT_BINARY_DIR}/bundle)
-set(bundled ${bundle}/formulas.js ${bundle}/page.js ${bundle}/style.css)
+set(bundled ${bundle}/formulas.js ${bundle}/page.js ${bundle}/scenes.js ${bundle}/style.css)
 add_custom_command(
   OUTPUT ${bundled}
   COMMAND ${LUSINE_NPM} run --silent build -- ${bundle}

@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "runtime/widgets.h"
+#include "web/shown.h"
 
 namespace lusine::web {
 
@@ -52,6 +53,13 @@ bool has_formulas(const ir::Program& program) {
   });
 }
 
+// The kinds are those of page/src/widgets/scene_kinds.ts.
+bool has_scenes(const ir::Program& program) {
+  constexpr std::string_view kinds[] = {"field", "lines", "particles", "scene", "solids", "surface", "volume"};
+  return std::ranges::any_of(shown_widgets(program),
+                             [&](const ir::Widget& widget) { return std::ranges::count(kinds, widget.kind) > 0; });
+}
+
 }  // namespace
 
 std::string title_of(const check::Source& source, const Build* built) {
@@ -61,10 +69,11 @@ std::string title_of(const check::Source& source, const Build* built) {
 
 std::string html(const Manifest& manifest) {
   const bool formulas = manifest.built != nullptr && has_formulas(*manifest.built->program);
+  const bool scenes = manifest.built != nullptr && has_scenes(*manifest.built->program);
   return fmt::format(fmt::runtime(skeleton), fmt::arg("connect", manifest.revision ? "'self'" : "'none'"),
                      fmt::arg("style", bundled("style.css")), fmt::arg("manifest", inert(manifest_json(manifest))),
                      fmt::arg("formulas", formulas ? bundled("formulas.js") : ""),
-                     fmt::arg("page", bundled("page.js")));
+                     fmt::arg("page", bundled(scenes ? "scenes.js" : "page.js")));
 }
 
 }  // namespace lusine::web

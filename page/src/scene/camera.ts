@@ -1,146 +1,182 @@
-// From the scene's coordinates to pixels. The projection is orthographic, so lengths can be read off, and y is up.
+// From the scene's coordinates, in SI, to pixels and back. A flat scene is seen square on, and a deep one in
+// perspective. Up is y.
+
+import { Box3, MathUtils, OrthographicCamera, PerspectiveCamera, Ray, Vector3 } from "three";
 
 import type { Triple } from "../manifest";
 
 export const axes = [0, 1, 2] as const;
+export type Axis = (typeof axes)[number];
 
-export function triple(component: (axis: 0 | 1 | 2) => number): Triple {
-  return [component(0), component(1), component(2)];
+/** Pixels from the left and from the top. */
+export type Pixel = [across: number, down: number];
+
+/** What the reader has done to the view. */
+export interface Steering {
+  yaw: number;
+  pitch: number;
+  magnification: number;
+  shift: Triple;
 }
 
-export function dot(a: Triple, b: Triple): number {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const home: Steering = { yaw: 0.55, pitch: 0.4, magnification: 1, shift: [0, 0, 0] };
+const fieldDegrees = 32;
+/** From the eye to the centre of the view, in units. */
+export const eyeDistance = 1 / Math.tan(MathUtils.degToRad(fieldDegrees / 2));
+const lowestPitch = 0.04;
+const radiansPerPixel = 0.008;
+// The share of the picture that the box takes. In perspective only its corners reach so far, and they may be `spare`.
+const filled = { flat: 0.92, deep: 0.98, spare: 1.2 };
+
+/** Bit k of a corner's number chooses the high end of axis k. */
+export function cornersOf({ min, max }: Box3): Vector3[] {
+  return Array.from({ length: 8 }, (_, number) =>
+    new Vector3().fromArray(axes.map((axis) => ((number >> axis) & 1 ? max : min).getComponent(axis))),
+  );
 }
 
-export function cross(a: Triple, b: Triple): Triple {
-  return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
-}
-
-export function difference(a: Triple, b: Triple): Triple {
-  return [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
-}
-
-export class Box {
-  readonly low: Triple = [Infinity, Infinity, Infinity];
-  readonly high: Triple = [-Infinity, -Infinity, -Infinity];
-
-  get empty(): boolean {
-    return this.low[0] > this.high[0];
-  }
-
-  get size(): Triple {
-    return this.empty ? [0, 0, 0] : difference(this.high, this.low);
-  }
-
-  include(point: Triple, margin = 0): void {
-    if (!Number.isFinite(point[0] + point[1] + point[2] + margin)) return;
-    for (const axis of axes) {
-      this.low[axis] = Math.min(this.low[axis], point[axis] - margin);
-      this.high[axis] = Math.max(this.high[axis], point[axis] + margin);
-    }
-  }
-
-  /** Bit k of the number chooses the high end of axis k. */
-  corner(number: number): Triple {
-    return triple((axis) => ((number >> axis) & 1 ? this.high : this.low)[axis]);
-  }
-}
-
-const homeAngles = { yaw: 0.55, pitch: 0.4 };
-const filled = 0.92;
-
+/**
+ * Shapes are given to WebGL from `centre` and in lengths of `unit`, so that single precision serves atoms and galaxies,
+ * at any zoom.
+ */
 export class Camera {
-  solid = false;
-  /** Whether the reader has changed the view. */
-  moved = false;
+  deep = false;
+  /** Whether the box is only room to move in, so that its corners need not be seen. */
+  spare = false;
+  /** Nothing, until the reader changes the view. */
+  steering: Steering | undefined;
   width = 1;
   height = 1;
-  /** Pixels to a metre, and the scene's diagonal in pixels. */
-  scale = 1;
-  reach = 1;
-  centre: Triple = [0, 0, 0];
-  right: Triple = [1, 0, 0];
-  up: Triple = [0, 1, 0];
-  toward: Triple = [0, 0, 1];
-  private angles = homeAngles;
-  private magnification = 1;
-  private shift: Triple = [0, 0, 0];
+  readonly centre = new Vector3();
+  /** Half the picture's height at the centre, in metres. */
+  unit = 1;
+  readonly right = new Vector3(1, 0, 0);
+  readonly up = new Vector3(0, 1, 0);
+  readonly toward = new Vector3(0, 0, 1);
+  private readonly flatLens = new OrthographicCamera();
+  private readonly deepLens = new PerspectiveCamera(fieldDegrees);
+  private floor: number | undefined;
 
-  /** Fits the box to the canvas, then applies what the reader has done. */
-  aim(box: Box, width: number, height: number): void {
-    [this.width, this.height] = [width, height];
-    const size = box.size.some((side) => side > 0) ? box.size : triple(() => 1);
-    this.turnTo(homeAngles);
-    const spread = (direction: Triple): number =>
-      dot(
-        size,
-        triple((axis) => Math.abs(direction[axis])),
-      );
-    this.scale = filled * this.magnification * Math.min(width / spread(this.right), height / spread(this.up));
-    this.turnTo(this.angles);
-    this.centre = triple((axis) => (box.empty ? 0 : (box.low[axis] + box.high[axis]) / 2) + this.shift[axis]);
-    this.reach = (Math.hypot(...size) + Math.hypot(...this.shift)) * this.scale;
+  get lens(): OrthographicCamera | PerspectiveCamera {
+    return this.deep ? this.deepLens : this.flatLens;
   }
 
-  /** Pixels from the left, from the top, and toward the reader. */
-  project(point: Triple): Triple {
-    const from = difference(point, this.centre);
-    const { scale } = this;
-    return [
-      this.width / 2 + scale * dot(from, this.right),
-      this.height / 2 - scale * dot(from, this.up),
-      scale * dot(from, this.toward),
-    ];
+  /** Metres to a pixel, at the centre. */
+  get pixel(): number {
+    return (2 * this.unit) / this.height;
   }
 
-  unproject([across, down, depth]: Triple): Triple {
-    const step = this.displacement(across - this.width / 2, down - this.height / 2);
-    return triple((axis) => this.centre[axis] + step[axis] + (depth * this.toward[axis]) / this.scale);
+  get eye(): Vector3 {
+    return this.centre.clone().addScaledVector(this.toward, eyeDistance * this.unit);
   }
 
-  /** Halfway through the box on the line of sight through a pixel, if that meets it. */
-  depthIn(box: Box, across: number, down: number): number | undefined {
-    const start = this.unproject([across, down, 0]);
-    let [far, near] = [-Infinity, Infinity];
-    for (const axis of axes) {
-      const ends = [box.low, box.high].map((corner) => ((corner[axis] - start[axis]) * this.scale) / this.toward[axis]);
-      [far, near] = [Math.max(far, Math.min(...ends)), Math.min(near, Math.max(...ends))];
-    }
-    return far <= near ? (far + near) / 2 : undefined;
+  /** Fits the box to the picture, then applies what the reader has done. In 3D the eye stays above the floor. */
+  aim(box: Box3, floor: number | undefined, width: number, height: number): void {
+    [this.width, this.height, this.floor] = [width, height, this.deep ? floor : undefined];
+    const steering = this.steering ?? home;
+    const size = box.getSize(new Vector3());
+    this.unit = this.unitToHold(size.lengthSq() > 0 ? size : size.setScalar(1)) / steering.magnification;
+    this.turnTo(steering);
+    box.getCenter(this.centre).add(new Vector3(...steering.shift));
+    const sunk = Math.max((this.floor ?? -Infinity) - this.centre.y, 0);
+    this.centre.y += sunk;
+    if (this.steering) this.steering.shift[1] += sunk;
+    this.focus((size.length() + Math.hypot(...steering.shift)) / this.unit);
+  }
+
+  /** Metres to a pixel, at a point. It is negative behind the eye. */
+  pixelAt(point: Vector3): number {
+    const nearer = this.deep ? point.dot(this.toward) - this.centre.dot(this.toward) : 0;
+    return this.pixel * (1 - nearer / (eyeDistance * this.unit));
+  }
+
+  /** Nothing, if the point is behind the eye or is not finite. */
+  project(point: Vector3): Pixel | undefined {
+    const [from, pixel] = [point.clone().sub(this.centre), this.pixelAt(point)];
+    const at: Pixel = [this.width / 2 + from.dot(this.right) / pixel, this.height / 2 - from.dot(this.up) / pixel];
+    return pixel > 0 && Number.isFinite(at[0] + at[1]) ? at : undefined;
+  }
+
+  /** The line of sight through a pixel. */
+  ray([across, down]: Pixel): Ray {
+    const { eye } = this;
+    const aside = this.displacement(across - this.width / 2, down - this.height / 2);
+    if (!this.deep) return new Ray(eye.add(aside), this.toward.clone().negate());
+    return new Ray(eye, aside.addScaledVector(this.toward, -eyeDistance * this.unit).normalize());
+  }
+
+  /** The point as WebGL is given it. */
+  inUnits(point: Vector3): Vector3 {
+    return point.clone().sub(this.centre).divideScalar(this.unit);
   }
 
   pan(across: number, down: number): void {
-    this.shift = difference(this.shift, this.displacement(across, down));
-    this.moved = true;
+    const steering = this.steer();
+    steering.shift = new Vector3(...steering.shift).sub(this.displacement(across, down)).toArray();
   }
 
   /** The point under the pixel stays there. */
   zoom(factor: number, across = this.width / 2, down = this.height / 2): void {
-    const magnification = Math.min(Math.max(this.magnification * factor, 1e-3), 1e7);
-    const slip = this.magnification / magnification - 1;
+    const steering = this.steer();
+    const magnification = MathUtils.clamp(steering.magnification * factor, 1e-3, 1e7);
+    const slip = steering.magnification / magnification - 1;
     this.pan((across - this.width / 2) * slip, (down - this.height / 2) * slip);
-    this.magnification = magnification;
+    steering.magnification = magnification;
+    // The next gesture may come before the next picture.
+    this.unit *= slip + 1;
   }
 
   orbit(across: number, down: number): void {
-    const radiansPerPixel = 0.008;
-    const pitch = Math.min(Math.max(this.angles.pitch + down * radiansPerPixel, -Math.PI / 2), Math.PI / 2);
-    this.angles = { yaw: this.angles.yaw - across * radiansPerPixel, pitch };
-    this.moved = true;
+    const steering = this.steer();
+    steering.yaw -= across * radiansPerPixel;
+    steering.pitch = this.allowed(steering.pitch + down * radiansPerPixel);
   }
 
   goHome(): void {
-    [this.angles, this.magnification, this.shift, this.moved] = [homeAngles, 1, [0, 0, 0], false];
+    this.steering = undefined;
   }
 
-  private displacement(across: number, down: number): Triple {
-    return triple((axis) => (across * this.right[axis] - down * this.up[axis]) / this.scale);
+  private steer(): Steering {
+    return (this.steering ??= structuredClone(home));
   }
 
-  private turnTo({ yaw, pitch }: typeof homeAngles): void {
-    if (!this.solid) return;
-    this.right = [Math.cos(yaw), 0, -Math.sin(yaw)];
-    this.toward = [Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch), Math.cos(yaw) * Math.cos(pitch)];
-    this.up = cross(this.toward, this.right);
+  private allowed(pitch: number): number {
+    return MathUtils.clamp(pitch, this.floor === undefined ? -Math.PI / 2 : lowestPitch, Math.PI / 2);
+  }
+
+  private displacement(across: number, down: number): Vector3 {
+    return new Vector3().addScaledVector(this.right, across * this.pixel).addScaledVector(this.up, -down * this.pixel);
+  }
+
+  private unitToHold(size: Vector3): number {
+    this.turnTo(home);
+    const share = this.deep ? filled[this.spare ? "spare" : "deep"] : filled.flat;
+    const needs = cornersOf(new Box3().setFromCenterAndSize(new Vector3(), size)).map((corner) => {
+      const aside = Math.max(
+        (Math.abs(corner.dot(this.right)) * this.height) / this.width,
+        Math.abs(corner.dot(this.up)),
+      );
+      return aside / share + (this.deep ? corner.dot(this.toward) / eyeDistance : 0);
+    });
+    return Math.max(...needs);
+  }
+
+  private turnTo({ yaw, pitch }: Steering): void {
+    if (!this.deep) return;
+    this.right.set(Math.cos(yaw), 0, -Math.sin(yaw));
+    this.toward.setFromSphericalCoords(1, Math.PI / 2 - this.allowed(pitch), yaw);
+    this.up.crossVectors(this.toward, this.right);
+  }
+
+  /** `reach` is the farthest that anything in the box is from the centre, in units. */
+  private focus(reach: number): void {
+    const { lens } = this;
+    const aspect = this.width / this.height;
+    if (this.deep) Object.assign(lens, { aspect, near: eyeDistance / 20, far: 40 * (eyeDistance + reach) });
+    else Object.assign(lens, { left: -aspect, right: aspect, near: 0, far: 2 * eyeDistance });
+    lens.position.copy(this.toward).multiplyScalar(eyeDistance);
+    lens.up.copy(this.up);
+    lens.lookAt(0, 0, 0);
+    lens.updateProjectionMatrix();
   }
 }

@@ -15,6 +15,12 @@ function usualColours({ kind, program: { style } }: Widget, layer: number): Colo
   return [kind === "lines" ? style.line : (style.distinct[layer % style.distinct.length] ?? 0)];
 }
 
+/** A `share` of the way to a grey, which is from 0 to 255. The opacity stays. */
+export function blend(colour: Colour, grey: number, share: number): Colour {
+  const channel = (shift: number): number => (((colour >>> shift) & 255) * (1 - share) + grey * share) << shift;
+  return (channel(0) | channel(8) | channel(16) | (colour & (255 << 24))) >>> 0;
+}
+
 function holdsChannels({ shape, unit }: Format): boolean {
   return (shape[0] === 3 || shape[0] === 4) && sameDimension(unit, pure);
 }
@@ -62,15 +68,11 @@ export class Colouring {
     }
   }
 
-  /** Whether the colour bar follows the data, which must then be read back now and then. */
-  get automatic(): boolean {
-    return this.mode === "scale" && !(this.widget.optional("low") && this.widget.optional("high"));
-  }
-
-  /** Sets the bar's ends. Without `current` columns, an automatic end stays where it was. */
-  survey(frame: Frame, current = true): void {
+  /** Sets the bar's ends, which follow the data where the widget does not give them. */
+  survey(frame: Frame): void {
     if (this.mode !== "scale") return;
-    const [low, high] = this.automatic && current ? this.range(frame) : [this.low, this.high];
+    const given = this.widget.optional("low") && this.widget.optional("high");
+    const [low, high] = given ? [this.low, this.high] : this.range(frame);
     this.low = numberOf(this.widget.optional("low"), frame) ?? low;
     this.high = numberOf(this.widget.optional("high"), frame) ?? high;
     const { unit } = this.input.format;
@@ -79,12 +81,12 @@ export class Colouring {
   }
 
   /** Positions in the palette to a unit of the input. */
-  get gain(): number {
+  private get gain(): number {
     return this.high === this.low ? 0 : (this.palette.length - 1) / (this.high - this.low);
   }
 
-  /** A `palette` of the same length may stand in for the colouring's own. */
-  reader(frame: Frame, palette = this.palette): (row: number) => Colour {
+  reader(frame: Frame): (row: number) => Colour {
+    const { palette } = this;
     if (this.mode === "cycle") return (row) => palette[row % palette.length] ?? 0;
     if (this.mode === "channels") {
       const read = reader(this.input, frame);
@@ -93,27 +95,33 @@ export class Colouring {
         Math.round(255 * Math.min(Math.max(read(row, channel), 0), 1)) << (8 * channel);
       return (row) => (byte(row, 0) | byte(row, 1) | byte(row, 2) | (opaque ? 255 << 24 : byte(row, 3))) >>> 0;
     }
-    const { low, gain } = this;
-    const size = this.sizes(frame);
-    return (row) => palette[Math.min(Math.max(Math.round((size(row) - low) * gain), 0), palette.length - 1)] ?? 0;
+    const rank = this.ranks(frame);
+    return (row) => palette[rank(row)] ?? 0;
   }
 
-  /** Defines `fn tint(row: u32) -> vec4f`, given `colour(row)` for the input. A `rank` is a place in the palette. */
-  get wgsl(): string {
-    const count = components(this.input);
-    const position = `(${count === 1 ? "colour(row).x" : "length(colour(row))"} - view.low) * view.gain`;
-    const channels = count === 3 ? "vec4f(colour(row).xyz, 1)" : "colour(row)";
-    const place = this.mode === "cycle" ? `f32(row % ${this.palette.length})` : "rank(row)";
-    return /* wgsl */ `
-      fn rank(row: u32) -> f32 { return clamp(${position}, 0, ${this.palette.length - 1}); }
-      fn listed(place: f32) -> vec4f { return unpack4x8unorm(data[u32(round(place))]); }
-      fn tint(row: u32) -> vec4f { return ${this.mode === "channels" ? `saturate(${channels})` : `listed(${place})`}; }`;
+  /** Writes the colours of the first rows, with the row `lit` made lighter. */
+  fill(frame: Frame, rows: number, into: Uint32Array, lit?: number): void {
+    const colourOf = this.reader(frame);
+    if (this.mode !== "cycle" && this.input.type !== "column") into.fill(colourOf(0), 0, rows);
+    else for (let row = 0; row < rows; row++) into[row] = colourOf(row);
+    if (lit !== undefined && lit < rows) into[lit] = blend(colourOf(lit), 255, 0.3);
+  }
+
+  /** Positions in the palette. */
+  ranks(frame: Frame): (row: number) => number {
+    const { low, gain } = this;
+    const [size, last] = [this.sizes(frame), this.palette.length - 1];
+    return (row) => Math.min(Math.max(Math.floor((size(row) - low) * gain + 0.5), 0), last);
   }
 
   /** A vector is shown by its length. */
   private sizes(frame: Frame): (row: number) => number {
-    const read = reader(this.input, frame);
-    return components(this.input) === 1 ? read : (row) => Math.hypot(read(row, 0), read(row, 1), read(row, 2));
+    const { input } = this;
+    const read = reader(input, frame);
+    if (components(input) > 1) return (row) => Math.sqrt(read(row, 0) ** 2 + read(row, 1) ** 2 + read(row, 2) ** 2);
+    const values = input.type === "column" ? frame.columns.get(input.columns[0] ?? 0) : undefined;
+    const { scale } = input.format;
+    return values ? (row) => (values[row] ?? NaN) * scale : read;
   }
 
   /** Rounded outward in the reader's unit, so that the bar does not flicker. */

@@ -1,15 +1,22 @@
 // Pan, zoom and orbit by mouse, touch and keyboard.
 
-import type { Camera } from "./camera";
+import type { Camera, Pixel } from "./camera";
 
 /** What the program does with a press, before the camera gets it. */
 export interface Grip {
+  /** Whether it has hold of a row. */
+  readonly holding: boolean;
   /** Whether the program takes this press. */
-  press(across: number, down: number): boolean;
-  move(across: number, down: number): void;
+  press(pixel: Pixel): boolean;
+  move(pixel: Pixel): void;
   release(): void;
+  /** Where a mouse rests, if anywhere. Returns whether the picture may change. */
+  hover(pixel?: Pixel): boolean;
 }
 
+// A finger that has rested this long is not a swipe, and one that has moved so far shows which way it goes.
+const restMilliseconds = 300;
+const swipePixels = 8;
 const keyPixels = 24;
 const arrows: Partial<Record<string, [number, number]>> = {
   ArrowLeft: [-keyPixels, 0],
@@ -20,32 +27,46 @@ const arrows: Partial<Record<string, [number, number]>> = {
 const zoomKeys: Partial<Record<string, number>> = { "+": 1.25, "=": 1.25, "-": 0.8 };
 
 function slide(camera: Camera, pans: boolean, across: number, down: number): void {
-  if (camera.solid && !pans) camera.orbit(across, down);
+  if (camera.deep && !pans) camera.orbit(across, down);
   else camera.pan(across, down);
 }
 
 function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw: () => void): void {
-  const pressed = new Map<number, [number, number]>();
+  const pressed = new Map<number, Pixel>();
   let gripping = false;
+  /** A touch that may yet turn out to be a swipe up or down, which scrolls the page. */
+  let undecided: { from: Pixel; time: number } | undefined;
   const letGo = (): void => {
     if (gripping) grip.release();
     gripping = false;
   };
+  const claims = ([x, y]: Pixel, time: number): boolean => {
+    if (!undecided) return true;
+    const [across, down] = [Math.abs(x - undecided.from[0]), Math.abs(y - undecided.from[1])];
+    if (time - undecided.time > restMilliseconds || across > Math.max(down, swipePixels)) undecided = undefined;
+    else if (down > swipePixels) undecided.time = Infinity;
+    return !undecided;
+  };
   canvas.addEventListener("pointerdown", (event) => {
+    const pixel: Pixel = [event.offsetX, event.offsetY];
     canvas.setPointerCapture(event.pointerId);
-    pressed.set(event.pointerId, [event.offsetX, event.offsetY]);
+    pressed.set(event.pointerId, pixel);
     letGo();
-    if (pressed.size === 1 && event.button === 0 && !event.shiftKey)
-      gripping = grip.press(event.offsetX, event.offsetY);
+    grip.hover();
+    if (pressed.size === 1 && event.button === 0 && !event.shiftKey) gripping = grip.press(pixel);
+    const mayScroll = event.pointerType === "touch" && getComputedStyle(canvas).touchAction !== "none";
+    undecided = mayScroll && pressed.size === 1 && !grip.holding ? { from: pixel, time: event.timeStamp } : undefined;
+    redraw();
   });
   canvas.addEventListener("pointermove", (event) => {
     const last = pressed.get(event.pointerId);
-    if (!last) return;
     const [x, y] = [event.offsetX, event.offsetY];
+    if (!last && grip.hover([x, y])) redraw();
+    if (!last || !claims([x, y], event.timeStamp)) return;
     pressed.set(event.pointerId, [x, y]);
     const other = [...pressed].find(([id]) => id !== event.pointerId)?.[1];
     if (gripping) {
-      grip.move(x, y);
+      grip.move([x, y]);
     } else if (other) {
       const spread = Math.hypot(x - other[0], y - other[1]) / Math.hypot(last[0] - other[0], last[1] - other[1]);
       camera.pan((x - last[0]) / 2, (y - last[1]) / 2);
@@ -55,9 +76,14 @@ function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw:
     }
     redraw();
   });
+  canvas.addEventListener("touchmove", (event) => !undecided && event.cancelable && event.preventDefault(), {
+    passive: false,
+  });
+  canvas.addEventListener("pointerleave", () => grip.hover() && redraw());
   canvas.addEventListener("lostpointercapture", (event) => {
     pressed.delete(event.pointerId);
     letGo();
+    redraw();
   });
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 }

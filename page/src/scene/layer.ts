@@ -1,81 +1,121 @@
-// What a widget gives to a scene. A layer can always paint itself on a canvas, and most can be drawn by WebGPU too.
+// What a widget gives to a scene.
 
-import type { Column, Property, Triple } from "../manifest";
+import { type Box3, type Ray, Vector3 } from "three";
+
+import type { Column, Property } from "../manifest";
 import type { Frame } from "../sources/source";
 import { components, liveRows, reader, type Widget } from "../values";
-import type { Box, Camera } from "./camera";
+import { axes, type Camera } from "./camera";
 import type { Colouring } from "./colouring";
-import type { Painter } from "./painter";
+import type { Sight } from "./shapes/shape";
 
-/** WGSL that defines `fn shape(item: u32, corner: u32) -> Corner` and `fn shade(at: Corner) -> Shade`. */
-export interface Shader {
-  /** It may call `tint(row)`, and `NAME(row)` for each of the layer's inputs. See gpu_layer.ts for the rest. */
-  code: string;
-  corners: number;
-  /** It is drawn after the others, and hides nothing from the depth test. */
-  translucent?: boolean;
-  /** It is used only once the layer's size is more than this. */
-  above?: number;
-  items(frame: Frame, camera: Camera): number;
-  /** Up to four numbers, for `view.own`. */
-  own?(frame: Frame, camera: Camera): number[];
+/** A place on a row, which moves with it. */
+export interface Anchor {
+  row: number;
+  at(frame: Frame): Vector3;
+  /** How far the row reaches below that place. */
+  clearance?: number;
 }
 
 export interface Hit {
-  row: number;
-  /** Where the row was taken hold of, as Camera.project gives it. */
-  at: Triple;
+  /** Along the line of sight. */
+  distance: number;
+  /** Absent if the row cannot be dragged. */
+  anchor?: Anchor;
+}
+
+/** A line of sight, which may miss what it finds by `slack` pixels. */
+export interface Probe {
+  camera: Camera;
+  frame: Frame;
+  ray: Ray;
+  slack: number;
+}
+
+export interface Name {
+  text: string;
+  point: Vector3;
+  /** Of what it names, in metres. */
+  radius: number;
 }
 
 export interface Layer {
   dimensions: number;
   /** Gives the scene its unit of length. */
   ruler: Column;
-  inputs: Record<string, Property | undefined>;
+  inputs: (Property | undefined)[];
   colouring: Colouring;
-  /** The most shapes that it may have to paint. */
-  size: (frame: Frame) => number;
-  /** Whether its shapes may cut through each other, which painting from back to front gets wrong. */
-  opaque?: boolean;
   /** Its corners, if they never change. Otherwise it must `extend`. */
-  corners?: Box;
-  extend?: (box: Box, frame: Frame) => void;
-  paint: (painter: Painter, frame: Frame) => void;
-  shader?: Shader;
-  /** Trails and names, over everything else. A layer that has them is read back for every frame. */
-  notes?: { update(frame: Frame, fresh: boolean): void; paint(painter: Painter, frame: Frame): void };
-  pick?: (camera: Camera, frame: Frame, across: number, down: number) => Hit | undefined;
-  /** The depth at which a press lands on it, if it is a plane. */
-  depthUnder?: (camera: Camera, across: number, down: number) => number | undefined;
+  corners?: Box3;
+  extend?: (box: Box3, frame: Frame) => void;
+  /** Called for every frame, though not every frame is drawn. */
+  follow?: (frame: Frame, fresh: boolean) => void;
+  /** `lit` is the row that the reader points at or holds. */
+  draw: (sight: Sight, lit?: number) => void;
+  /** The nearest row that is seen along a line. */
+  hit?: (probe: Probe) => Hit | undefined;
+  /** Present if it can be dragged. A place where the reader is shown that. */
+  handle?: (frame: Frame) => Vector3 | undefined;
+  names?: (camera: Camera, frame: Frame) => Name[];
+  /** Where a press lands on it, if it is a plane. */
+  plane?: () => Box3;
   controls?: HTMLElement;
 }
 
-export function points(position: Property, frame: Frame): (row: number) => Triple {
-  const read = reader(position, frame);
-  return (row) => [read(row, 0), read(row, 1), read(row, 2)];
+/** Reads a row into `into`, or else into a new vector. */
+export function points(position: Property, frame: Frame): (row: number, into?: Vector3) => Vector3 {
+  const { scale } = position.format;
+  if (position.type !== "column") {
+    const read = reader(position, frame);
+    return (_, into = new Vector3()) => into.set(read(0, 0), read(0, 1), read(0, 2));
+  }
+  const [x, y, z] = position.columns.map((id) => frame.columns.get(id) ?? []);
+  return (row, into = new Vector3()) =>
+    into.set((x?.[row] ?? NaN) * scale, y ? (y[row] ?? NaN) * scale : 0, z ? (z[row] ?? NaN) * scale : 0);
+}
+
+/** Leaves out what is not finite. */
+export function include({ min, max }: Box3, { x, y, z }: Vector3, margin = 0): void {
+  if (!Number.isFinite(x + y + z + margin)) return;
+  min.set(Math.min(min.x, x - margin), Math.min(min.y, y - margin), Math.min(min.z, z - margin));
+  max.set(Math.max(max.x, x + margin), Math.max(max.y, y + margin), Math.max(max.z, z + margin));
+}
+
+/** Changes a point from SI to the camera's units. In 2D it lies at a `share` of the way through its layer. */
+export function toUnits({ camera, level }: Sight, point: Vector3, share = 0): Vector3 {
+  point.sub(camera.centre).divideScalar(camera.unit);
+  return camera.deep ? point : point.setZ(level(share));
+}
+
+/** Writes the first three of every four numbers: the rows of `position`, in the camera's units. */
+export function place({ camera, frame, level }: Sight, position: Column, rows: number, into: Float32Array): void {
+  for (const axis of axes) {
+    const id = position.columns[axis];
+    const values = id === undefined ? undefined : frame.columns.get(id);
+    const gain = position.format.scale / camera.unit;
+    const start = axis === 2 && !camera.deep ? level(0) : -camera.centre.getComponent(axis) / camera.unit;
+    if (values) for (let row = 0; row < rows; row++) into[4 * row + axis] = start + gain * (values[row] ?? NaN);
+    else for (let row = 0; row < rows; row++) into[4 * row + axis] = start;
+  }
+}
+
+/** The first of so many rows that passes, going on from the middle one. */
+export function middleRow(rows: number, passes: (row: number) => boolean): number | undefined {
+  for (let tried = 0; tried < rows; tried++) {
+    const row = (Math.floor(rows / 2) + tried) % rows;
+    if (passes(row)) return row;
+  }
+  return undefined;
 }
 
 /** The parts that are alike in all layers whose shapes lie at the rows of `position`. */
-export function placedAt(widget: Widget, radius?: Property): Pick<Layer, "dimensions" | "ruler" | "extend" | "pick"> {
+export function placedAt(widget: Widget, radius?: Property): Pick<Layer, "dimensions" | "ruler" | "extend"> {
   const position = widget.column("position");
-  const sizes = (frame: Frame): ((row: number) => number) => (radius ? reader(radius, frame) : () => 0);
   const extend: Layer["extend"] = (box, frame) => {
-    const [point, size] = [points(position, frame), sizes(frame)];
-    for (let row = liveRows(position, frame) - 1; row >= 0; row--) box.include(point(row), Math.max(size(row), 0));
-  };
-  const pick: Layer["pick"] = (camera, frame, across, down) => {
-    const [point, size] = [points(position, frame), sizes(frame)];
-    let nearest: Hit | undefined;
-    let gap = 16; // Pixels by which a finger may miss.
+    const [point, size, at] = [points(position, frame), radius && reader(radius, frame), new Vector3()];
     for (let row = liveRows(position, frame) - 1; row >= 0; row--) {
-      const at = camera.project(point(row));
-      const distance = Math.hypot(at[0] - across, at[1] - down) - size(row) * camera.scale;
-      // Of those that are right under the pointer, the front one is the one that the reader sees.
-      const covered = camera.solid && nearest && gap < 0;
-      if (covered ? distance < 0 && at[2] > (nearest?.at[2] ?? 0) : distance < gap)
-        [nearest, gap] = [{ row, at }, distance];
+      include(box, point(row, at), Math.max(size?.(row) ?? 0, 0));
     }
-    return nearest;
   };
-  return { dimensions: components(position), ruler: position, extend, pick: widget.flag("drag") ? pick : undefined };
+  return { dimensions: components(position), ruler: position, extend };
 }

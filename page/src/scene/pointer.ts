@@ -1,50 +1,120 @@
 // Gives the reader's presses to the program, through `lusine.pointer`.
 
-import { max } from "d3-array";
+import { type Box3, Plane, Vector3 } from "three";
 
 import type { Stage } from "../panel";
-import type { Box, Camera } from "./camera";
+import type { Frame } from "../sources/source";
+import type { Camera, Pixel } from "./camera";
 import type { Grip } from "./gestures";
-import type { Hit, Layer } from "./layer";
+import type { Layer } from "./layer";
+import { landing, pick, type Taken } from "./picking";
+
+/** What the pointer needs to know of its scene. */
+export interface Surroundings {
+  readonly camera: Camera;
+  readonly layers: Layer[];
+  readonly box: Box3;
+  readonly floor: number | undefined;
+}
+
+interface Held extends Taken {
+  /** Parallel to the screen, through the point that was taken. */
+  plane: Plane;
+  /** From the pointer to that point, so that a row does not jump when it is taken by its edge. */
+  offset: Vector3;
+  lowest: number;
+  target: Vector3;
+}
 
 /**
  * A scene with something to drag gives the program only the presses that hit it. Any other gives it all of them, but in
  * 3D those that miss its box are left to turn the view.
  */
-export function programGrip({ program, player }: Stage, camera: Camera, layers: Layer[], box: () => Box): Grip {
-  let held: Hit = { row: -1, at: [0, 0, 0] };
-  // From the pointer to the point held, so that a row does not jump when it is taken by its edge.
-  let offset = [0, 0] as [number, number];
+export class Pointer implements Grip {
+  held: Held | undefined;
+  /** Whether the reader has yet to drag anything here. */
+  private untried = true;
+  private over: Pixel | undefined;
 
-  const write = (name: "down" | "position" | "row", values: number[]): void => {
-    const setting = program.pointer?.[name];
-    if (setting) player.set(setting, values);
-  };
-  const touch = (across: number, down: number): Hit | undefined => {
-    const planes = layers.flatMap((layer) => layer.depthUnder?.(camera, across, down) ?? []);
-    const depth = camera.solid ? (max(planes) ?? camera.depthIn(box(), across, down)) : 0;
-    return depth === undefined ? undefined : { row: -1, at: [across, down, depth] };
-  };
-  const move = (across: number, down: number): void => {
-    if (held.row < 0) held = touch(across, down) ?? held;
-    write("position", camera.unproject([across + offset[0], down + offset[1], held.at[2]]));
-  };
-  const press = (across: number, down: number): boolean => {
-    const { frame } = player;
-    if (!program.pointer || !frame || player.source.kind === "recording") return false;
-    const hits = layers.filter((layer) => layer.pick).map((layer) => layer.pick?.(camera, frame, across, down));
-    const hit = hits.length > 0 ? hits.findLast(Boolean) : touch(across, down);
-    if (!hit) return false;
-    held = hit;
-    offset = [hit.at[0] - across, hit.at[1] - down];
-    move(across, down);
-    write("row", [hit.row]);
-    write("down", [1]);
+  constructor(
+    private readonly stage: Stage,
+    private readonly scene: Surroundings,
+  ) {}
+
+  /** Whether the program takes every press. */
+  get open(): boolean {
+    return this.heard && !this.scene.layers.some((layer) => layer.handle);
+  }
+
+  get holding(): boolean {
+    return this.held !== undefined;
+  }
+
+  /** What a press would take now. */
+  hovered(frame: Frame): Taken | undefined {
+    const { layers, camera } = this.scene;
+    return this.heard && this.over ? pick(layers, camera, frame, this.over) : undefined;
+  }
+
+  /** Where to show a reader who has not yet dragged anything that it can be done. */
+  invitation(frame: Frame): Pixel | undefined {
+    const { layers, camera } = this.scene;
+    if (!this.heard || !this.untried) return undefined;
+    const places = layers.flatMap((layer) => layer.handle?.(frame) ?? []).map((point) => camera.project(point));
+    return places.find((pixel) => pixel && pick(layers, camera, frame, pixel));
+  }
+
+  hover(pixel?: Pixel): boolean {
+    this.over = pixel;
+    return this.heard && !this.open;
+  }
+
+  press(pixel: Pixel): boolean {
+    const { frame } = this.stage.player;
+    const { layers, camera, box, floor } = this.scene;
+    if (!this.heard || !frame) return false;
+    const taken = pick(layers, camera, frame, pixel);
+    const point = this.open ? landing(layers, camera, box, pixel) : taken?.anchor.at(frame);
+    if (!point) return false;
+    if (taken) {
+      const plane = new Plane().setFromNormalAndCoplanarPoint(camera.toward, point);
+      const offset = point.clone().sub(this.under(pixel, plane) ?? point);
+      const lowest = Math.min((floor ?? -Infinity) + (taken.anchor.clearance ?? 0), point.y);
+      this.held = { ...taken, plane, offset, lowest, target: point };
+      this.untried = false;
+    }
+    this.write("position", point.toArray());
+    this.write("row", [taken?.anchor.row ?? -1]);
+    this.write("down", [1]);
     return true;
-  };
-  const release = (): void => {
-    write("down", [0]);
-    write("row", [-1]);
-  };
-  return { press, move, release };
+  }
+
+  move(pixel: Pixel): void {
+    const { held } = this;
+    const { layers, camera, box } = this.scene;
+    const point = held ? this.under(pixel, held.plane)?.add(held.offset) : landing(layers, camera, box, pixel);
+    if (!point) return;
+    if (held) held.target = point.setY(Math.max(point.y, held.lowest));
+    this.write("position", point.toArray());
+  }
+
+  release(): void {
+    this.held = undefined;
+    this.write("down", [0]);
+    this.write("row", [-1]);
+  }
+
+  private get heard(): boolean {
+    return this.stage.program.pointer !== undefined && this.stage.player.source.kind !== "recording";
+  }
+
+  private under(pixel: Pixel, plane: Plane): Vector3 | null {
+    const ray = this.scene.camera.ray(pixel);
+    return this.scene.camera.deep ? ray.intersectPlane(plane, new Vector3()) : ray.origin.setZ(0);
+  }
+
+  private write(name: "down" | "position" | "row", values: number[]): void {
+    const setting = this.stage.program.pointer?.[name];
+    if (setting) this.stage.player.set(setting, values);
+  }
 }

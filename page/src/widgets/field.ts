@@ -1,10 +1,38 @@
+import { Vector2, Vector3 } from "three";
+
 import { element, setText } from "../dom";
-import type { Column } from "../manifest";
+import type { Triple } from "../manifest";
 import type { Panel } from "../panel";
+import type { Axis } from "../scene/camera";
 import { Colouring } from "../scene/colouring";
-import { type Axis, Sheet, Slice, sliceWgsl } from "../scene/slice";
+import { toUnits } from "../scene/layer";
+import { sceneOf } from "../scene/scene";
+import { type Shader, Shape } from "../scene/shapes/shape";
+import { Colours } from "../scene/shapes/table";
+import { cornersOfLattice, Slice } from "../scene/slice";
 import { showQuantity } from "../show";
-import { capacity, type Widget } from "../values";
+import type { Frame } from "../sources/source";
+import type { Widget } from "../values";
+
+// It is not lit, so that its colours can be read off the bar.
+const shader: Shader = {
+  shared: "uniform vec2 cells; varying vec2 cell;",
+  vertex: /* glsl */ `
+    uniform vec3 origin, first, second;
+    void shape(int corner) {
+      vec2 side = 0.5 + 0.5 * square(corner);
+      spot = origin + side.x * first + side.y * second;
+      cell = side * cells;
+      tint = vec4(1);
+    }`,
+  fragment: /* glsl */ `
+    uniform highp sampler2D colours;
+    vec4 shade() {
+      ivec2 at = ivec2(clamp(cell, vec2(0), cells - 0.5));
+      return rowOf(colours, at.x + int(cells.x) * at.y);
+    }`,
+  backing: true,
+};
 
 function controls(slice: Slice): HTMLElement {
   const { extent, spacingUnit } = slice.lattice;
@@ -31,16 +59,15 @@ function controls(slice: Slice): HTMLElement {
   return element("span", { class: "bar" }, element("b", {}, "slice"), axis, index, level);
 }
 
-// `view.own` holds the slice's axis and its index.
-function wgsl(lattice: Column): string {
-  const { extent } = lattice;
-  return /* wgsl */ `
-    ${sliceWgsl(lattice)}
-    fn shape(item: u32, corner: u32) -> Corner { return sliceCorner(u32(view.own.x), view.own.y, corner); }
-    fn shade(at: Corner) -> Shade {
-      let cell = vec3u(clamp(at.own, vec3f(), extent - 0.5));
-      return Shade(tint(cell.x + ${extent[0]} * (cell.y + ${extent[1]} * cell.z)), 0);
-    }`;
+function fill(slice: Slice, colourOf: (row: number) => number, into: Uint32Array): void {
+  const { extent } = slice.lattice;
+  const pitches: Triple = [1, extent[0], extent[0] * extent[1]];
+  const [u, v] = slice.plane;
+  const [cells, pitch] = [extent[u], pitches[u]];
+  for (let line = 0, at = 0; line < extent[v]; line++) {
+    const first = slice.index * pitches[slice.axis] + line * pitches[v];
+    for (let cell = 0; cell < cells; cell++) into[at++] = colourOf(first + cell * pitch);
+  }
 }
 
 /** Shows `quantity` on a colour bar or, for a lattice that the program itself colours, `colour`. */
@@ -50,19 +77,37 @@ export function field(widget: Widget, panel: Panel): void {
   if (lattice.rank === 0) throw new Error(`A field shows a lattice, but ${lattice.name} belongs to a table.`);
   const colouring = new Colouring(widget, name);
   const slice = new Slice(lattice);
-  const sheet = new Sheet(false);
+  const uniforms = {
+    colours: new Colours(),
+    cells: { value: new Vector2() },
+    origin: { value: new Vector3() },
+    first: { value: new Vector3() },
+    second: { value: new Vector3() },
+  };
+  const shape = new Shape(shader, uniforms);
+  let loaded: { frame: Frame; axis: Axis; index: number } | undefined;
 
-  panel.scene().add({
+  sceneOf(panel).add({
     dimensions: lattice.rank,
     ruler: lattice,
-    inputs: {},
+    inputs: [],
     colouring,
-    // A cell is one pixel of an image, which costs much less than a shape.
-    size: () => capacity(lattice) / 16,
-    corners: slice.corners,
+    corners: cornersOfLattice(lattice),
     controls: lattice.rank === 3 ? controls(slice) : undefined,
-    depthUnder: (...pixel) => slice.depthUnder(...pixel),
-    shader: { code: wgsl(lattice), corners: 4, items: () => 1, own: () => [slice.axis, slice.index] },
-    paint: (painter, frame) => sheet.paint(painter, slice, colouring.reader(frame)),
+    plane: () => slice.corners,
+    draw(sight) {
+      const { camera, frame } = sight;
+      const { axis, index, corners, plane } = slice;
+      const cells = uniforms.cells.value.fromArray(plane.map((one) => lattice.extent[one]));
+      if (loaded?.frame !== frame || loaded.axis !== axis || loaded.index !== index) {
+        fill(slice, colouring.reader(frame), uniforms.colours.write(cells.x * cells.y));
+        loaded = { frame, axis, index };
+      }
+      const side = (along: Axis): Vector3 =>
+        new Vector3().setComponent(along, corners.max.getComponent(along) / camera.unit);
+      [uniforms.first.value, uniforms.second.value] = [side(plane[0]), side(plane[1])];
+      uniforms.origin.value = toUnits(sight, corners.min);
+      shape.show(sight, 6);
+    },
   });
 }

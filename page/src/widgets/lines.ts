@@ -1,83 +1,98 @@
-import type { Triple } from "../manifest";
+import { Vector3 } from "three";
+
+import type { Colour } from "../manifest";
 import type { Panel } from "../panel";
-import { Colouring } from "../scene/colouring";
-import { placedAt, points } from "../scene/layer";
-import type { Frame } from "../sources/source";
-import { css } from "../theme";
-import { liveRows, reader, room, type Widget } from "../values";
+import { packedTheme } from "../scene/backdrop";
+import { blend, Colouring } from "../scene/colouring";
+import { placedAt, points, toUnits } from "../scene/layer";
+import { sceneOf } from "../scene/scene";
+import type { Sight } from "../scene/shapes/shape";
+import { Strokes } from "../scene/shapes/strokes";
+import { liveRows, reader, type Widget } from "../values";
 
 const plainPixels = 2;
-const pointsInTurn = 12;
+const pointsInTurn = 16;
 // The share of a coil's length, at each end, that is straight wire.
 const lead = 0.15;
+// So many coils are too small to look like coils.
+const mostCoils = 500;
+// A casing is this many pixels wider than its line. A line needs one if its brightness is so near to the stage's.
+const casingPixels = 2;
+const leastContrast = 0.2;
 
-function wgsl(paired: boolean, sized: boolean): string {
-  return /* wgsl */ `
-    fn shape(item: u32, corner: u32) -> Corner {
-      let rows = ${paired ? "vec2u(ends(item).xy)" : "vec2u(item, item + 1)"};
-      let first = project(position(rows.x).xyz);
-      let last = project(position(rows.y).xyz);
-      let along = (last - first).xy / max(length((last - first).xy), 1e-6);
-      let thickness = ${sized ? "max(width(item).x * view.scale, 1)" : "1.5"};
-      let side = square(corner);
-      let across = vec3f(-along.y, along.x, 0) * (side.y - 0.5) * thickness;
-      return cornerAt(mix(first, last, side.x) + across, tint(item), vec3f());
-    }
-    // Raised a little, so that a line on a surface shows.
-    fn shade(at: Corner) -> Shade { return Shade(at.colour, 1.5); }`;
+function brightness(colour: Colour): number {
+  return (0.3 * (colour & 255) + 0.6 * ((colour >>> 8) & 255) + 0.1 * ((colour >>> 16) & 255)) / 255;
 }
 
-/** A helix seen nearly from the side. */
-function coil(from: Triple, to: Triple, radius: number, turns: number): Triple[] {
-  const length = Math.hypot(to[0] - from[0], to[1] - from[1]) || 1;
-  const [x, y] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
-  const slant = (0.3 * length * (1 - 2 * lead)) / turns;
-  const count = turns * pointsInTurn;
-  const wound = Array.from({ length: count + 1 }, (_, at): Triple => {
+/** Calls `piece` along a helix, which in 2D is seen nearly from the side. */
+function wind(from: Vector3, to: Vector3, radius: number, turns: number, deep: boolean, piece: Piece): void {
+  const along = to.clone().sub(from);
+  const upright = Math.abs(along.z) > 0.9 * along.length();
+  const across = new Vector3(Number(upright), 0, Number(!upright)).cross(along).setLength(radius);
+  const slant = (0.3 * (1 - 2 * lead)) / turns;
+  const out = deep ? across.clone().cross(along).setLength(radius) : along.clone().multiplyScalar(-slant);
+  const [last, next, count] = [from.clone(), new Vector3(), turns * pointsInTurn];
+  for (let at = 0; at <= count; at++) {
     const angle = (2 * Math.PI * at) / pointsInTurn;
-    const along = length * (lead + ((1 - 2 * lead) * at) / count) + slant * (1 - Math.cos(angle));
-    const across = radius * Math.sin(angle);
-    return [from[0] + along * x - across * y, from[1] + along * y + across * x, 0];
-  });
-  return [from, ...wound, to];
+    // In 3D the wire leaves the axis during its first quarter turn, and comes back during its last.
+    const spread = deep ? Math.min((4 * Math.min(at, count - at)) / pointsInTurn, 1) : 1;
+    next.lerpVectors(from, to, lead + ((1 - 2 * lead) * at) / count).addScaledVector(across, spread * Math.sin(angle));
+    piece(last, next.addScaledVector(out, deep ? spread * Math.cos(angle) : Math.cos(angle) - 1));
+    last.copy(next);
+  }
+  piece(last, to);
 }
+
+type Piece = (from: Vector3, to: Vector3) => void;
 
 export function lines(widget: Widget, panel: Panel): void {
   const position = widget.column("position");
   const ends = widget.optional("ends") && widget.column("ends");
   const width = widget.optional("width");
-  const style = widget.text("style");
   const colouring = new Colouring(widget, "colour");
-  const count = (frame: Frame): number => (ends ? liveRows(ends, frame) : Math.max(liveRows(position, frame) - 1, 0));
-  const code = wgsl(ends !== undefined, width !== undefined);
+  const { coilTurns } = widget.program.style;
+  const strokes = new Strokes("wire");
 
-  panel.scene().add({
+  /** With `cased`, it traces what goes behind a line that might not show against its ground. */
+  const trace = (sight: Sight, count: number, coils: boolean, cased: boolean): void => {
+    const { camera, frame } = sight;
+    const [point, colourOf] = [points(position, frame), colouring.reader(frame)];
+    const [end, widthOf] = [ends && reader(ends, frame), width && reader(width, frame)];
+    const [from, to, pixel] = [new Vector3(), new Vector3(), camera.pixel / camera.unit];
+    const stage = brightness(packedTheme("stage"));
+    for (let line = 0; line < count; line++) {
+      let colour = colourOf(line);
+      const shows = sight.ground === "plain" && Math.abs(brightness(colour) - stage) > leastContrast;
+      if (cased && shows) continue;
+      if (cased) colour = blend(colour, brightness(colour) < 0.55 ? 255 : 0, 0.75);
+      toUnits(sight, point(end?.(line, 0) ?? line, from));
+      toUnits(sight, point(end?.(line, 1) ?? line + 1, to));
+      const given = widthOf && widthOf(line) / camera.unit;
+      const radius = given === undefined ? pixel * Math.min((0.07 * camera.width) / count, 12) : given / 2;
+      const coiled = coils && radius > pixel;
+      const thickness = coiled ? Math.min(pixel + radius / 8, 3.5 * pixel) : (given ?? 0);
+      const [pixels, extra] = [given === undefined && !coiled ? plainPixels : 1, cased ? casingPixels : 0];
+      const piece: Piece = (start, finish) =>
+        strokes.add(start, finish, colour, pixels + extra, thickness + extra * pixel);
+      if (coiled) wind(from, to, radius, coilTurns, camera.deep, piece);
+      else if (!from.equals(to)) piece(from, to);
+    }
+  };
+
+  sceneOf(panel).add({
     ...placedAt(widget),
-    inputs: { position, ends, width },
+    inputs: [position, ends, width],
     colouring,
-    size: (frame) => room(ends ?? position, frame),
-    // So many coils that only the GPU can draw them are too small to look like coils.
-    shader: { code, corners: 4, items: count, above: style === "line" ? undefined : 500 },
-    paint(painter, frame) {
-      const { camera } = painter;
-      const [point, colourOf] = [points(position, frame), colouring.reader(frame)];
-      const [end, widthOf] = [ends && reader(ends, frame), width && reader(width, frame)];
-      const lines = count(frame);
-      for (let line = 0; line < lines; line++) {
-        const from = camera.project(point(end?.(line, 0) ?? line));
-        const to = camera.project(point(end?.(line, 1) ?? line + 1));
-        const pixels = widthOf && widthOf(line) * camera.scale;
-        const radius = pixels === undefined ? Math.min((0.07 * camera.width) / lines, 12) : pixels / 2;
-        const coiled = style === "coil" && radius > 1;
-        const thickness = coiled ? Math.min(0.75 + radius / 8, 3) : Math.max(pixels ?? plainPixels, 1);
-        painter.add((from[2] + to[2]) / 2, () => {
-          painter.stroke(
-            coiled ? coil(from, to, radius, widget.program.style.coilTurns) : [from, to],
-            thickness,
-            css(colourOf(line)),
-          );
-        });
-      }
+    draw(sight) {
+      const { camera, frame } = sight;
+      const count = ends ? liveRows(ends, frame) : Math.max(liveRows(position, frame) - 1, 0);
+      const coils = widget.text("style") === "coil" && count <= mostCoils;
+      // Lines over a field, and those on a colour bar, have the colours that were chosen for them there.
+      const cases = !camera.deep && sight.ground !== "field" && colouring.mode !== "scale";
+      strokes.draw(sight, count * (coils ? coilTurns * pointsInTurn + 2 : 1) * (cases ? 2 : 1), () => {
+        if (cases) trace(sight, count, coils, true);
+        trace(sight, count, coils, false);
+      });
     },
   });
 }

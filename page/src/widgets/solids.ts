@@ -1,111 +1,118 @@
-import type { Colour, Triple } from "../manifest";
+import { Quaternion, Ray, Vector3 } from "three";
+
+import type { Column } from "../manifest";
 import type { Panel } from "../panel";
-import { type Camera, cross, triple } from "../scene/camera";
 import { Colouring } from "../scene/colouring";
-import { type Hit, points } from "../scene/layer";
-import { normalOf, type Painter, trace, type Triangle } from "../scene/painter";
+import { type Form, Forms } from "../scene/forms";
+import { type Hit, include, type Layer, middleRow, place, points, type Probe } from "../scene/layer";
+import { distanceToBall, distanceToTriangle, hides } from "../scene/picking";
+import { sceneOf } from "../scene/scene";
+import { Bodies } from "../scene/shapes/bodies";
 import type { Frame } from "../sources/source";
-import { css } from "../theme";
-import { components, liveRows, reader, room, type Widget } from "../values";
+import { components, liveRows, reader, type Widget } from "../values";
 
-const code = /* wgsl */ `
-  fn shape(item: u32, corner: u32) -> Corner {
-    if (owner(3 * item).x < 0) { return cornerAt(vec3f(), vec4f(), vec3f()); }
-    let body = u32(owner(3 * item).x);
-    let turn = orientation(body);
-    let vertex = vertices(3 * item + corner).xyz;
-    let turned = vertex + 2 * cross(turn.xyz, cross(turn.xyz, vertex) + turn.w * vertex);
-    return cornerAt(project(position(body).xyz + turned), tint(body), vec3f());
+/** Reads angles in 2D, and quaternions in 3D. */
+function turns(orientation: Column, frame: Frame): (row: number, into?: Quaternion) => Quaternion {
+  const read = reader(orientation, frame);
+  if (components(orientation) === 1) {
+    return (row, into = new Quaternion()) => into.set(0, 0, Math.sin(read(row) / 2), Math.cos(read(row) / 2));
   }
-  fn shade(at: Corner) -> Shade { return faceted(at); }`;
-
-/** Each live body's triangles, after `view` has been applied to their corners in the scene. */
-function bodies(widget: Widget, frame: Frame, view: (point: Triple) => Triple): Map<number, Triangle[]> {
-  const [position, orientation, vertices] = [
-    widget.column("position"),
-    widget.column("orientation"),
-    widget.column("vertices"),
-  ];
-  const [centreOf, turn, vertexOf] = [points(position, frame), reader(orientation, frame), points(vertices, frame)];
-  const ownerOf = reader(widget.column("owner"), frame);
-  const flat = components(orientation) === 1;
-  const found = new Map<number, Triangle[]>();
-  for (let row = 0, rows = liveRows(vertices, frame); row + 2 < rows; row += 3) {
-    const body = ownerOf(row);
-    if (body < 0) continue;
-    const centre = centreOf(body);
-    const axis: Triple = flat ? [0, 0, Math.sin(turn(body) / 2)] : triple((component) => turn(body, component));
-    const cosine = flat ? Math.cos(turn(body) / 2) : turn(body, 3);
-    const place = (vertex: Triple): Triple => {
-      const once = cross(axis, vertex);
-      const twice = cross(axis, once);
-      return view(triple((at) => centre[at] + vertex[at] + 2 * (twice[at] + cosine * once[at])));
-    };
-    const faces = found.get(body) ?? [];
-    faces.push([place(vertexOf(row)), place(vertexOf(row + 1)), place(vertexOf(row + 2))]);
-    found.set(body, faces);
-  }
-  return found;
+  return (row, into = new Quaternion()) => into.set(read(row, 0), read(row, 1), read(row, 2), read(row, 3));
 }
 
-/** A stroke round every triangle, then one fill over them all, leaves only the outline showing. */
-function paintOutlined({ context }: Painter, faces: Triangle[], colour: Colour): void {
-  context.beginPath();
-  for (const face of faces) {
-    trace(context, normalOf(face)[2] < 0 ? face.toReversed() : face);
-    context.closePath();
+function distanceToForm(probe: Probe, form: Form, origin: Vector3, turn: () => Quaternion): number | undefined {
+  const { corners, radius } = form;
+  const toBall = distanceToBall(probe, origin, radius);
+  if (toBall === undefined || form.ball) return toBall;
+  const back = turn().invert();
+  const ray = new Ray().copy(probe.ray);
+  ray.origin.sub(origin).applyQuaternion(back).divideScalar(radius);
+  ray.direction.applyQuaternion(back);
+  const reach = (probe.slack * probe.camera.pixelAt(origin)) / radius;
+  const [a, b, c] = [new Vector3(), new Vector3(), new Vector3()];
+  let nearest = Infinity;
+  for (let at = 0; at < corners.length; at += 12) {
+    a.fromArray(corners, at);
+    b.fromArray(corners, at + 4);
+    c.fromArray(corners, at + 8);
+    nearest = Math.min(nearest, distanceToTriangle(ray, a, b, c, reach) ?? Infinity);
   }
-  [context.lineWidth, context.strokeStyle, context.fillStyle] = [2, css(colour, 0.55), css(colour)];
-  context.stroke();
-  context.fill();
-}
-
-/** The depth of the triangle at a pixel, if it covers it. */
-function depthAt(face: Triangle, across: number, down: number): number | undefined {
-  const pixel: Triple = [across, down, 0];
-  const [a, b, c] = face;
-  const share = (from: Triple, to: Triple): number => normalOf([pixel, from, to])[2] / normalOf(face)[2];
-  const [u, v, w] = [share(b, c), share(c, a), share(a, b)];
-  return u >= 0 && v >= 0 && w >= 0 ? u * a[2] + v * b[2] + w * c[2] : undefined;
+  return nearest < Infinity ? nearest * radius : undefined;
 }
 
 export function solids(widget: Widget, panel: Panel): void {
-  const [position, vertices] = [widget.column("position"), widget.column("vertices")];
+  const [position, orientation] = [widget.column("position"), widget.column("orientation")];
+  const [vertices, owner] = [widget.column("vertices"), widget.column("owner")];
+  const [drags, movable] = [widget.flag("drag"), widget.optional("movable")];
   const colouring = new Colouring(widget, "colour");
-  const dimensions = components(position);
-  const seen = (camera: Camera, frame: Frame) => bodies(widget, frame, (point) => camera.project(point));
+  const forms = new Forms(vertices, owner);
+  const bodies = new Bodies();
 
-  const pick = (camera: Camera, frame: Frame, across: number, down: number): Hit | undefined => {
-    let nearest: Hit | undefined;
-    for (const [row, faces] of seen(camera, frame)) {
-      for (const depth of faces.map((face) => depthAt(face, across, down))) {
-        if (depth !== undefined && depth >= (nearest?.at[2] ?? -Infinity)) nearest = { row, at: [across, down, depth] };
-      }
-    }
-    return nearest;
+  const offers = (frame: Frame): ((row: number) => boolean) => {
+    const read = movable && reader(movable, frame);
+    return (row) => drags && read?.(row) !== 0;
   };
 
-  panel.scene().add({
-    dimensions,
+  const extend: Layer["extend"] = (box, frame) => {
+    forms.read(frame);
+    const [originOf, turnOf, rows] = [points(position, frame), turns(orientation, frame), liveRows(position, frame)];
+    const [origin, turn, corner] = [new Vector3(), new Quaternion(), new Vector3()];
+    for (const [body, { ball, radius, corners }] of forms.bodies) {
+      if (body >= rows) continue;
+      originOf(body, origin);
+      turnOf(body, turn);
+      if (ball) include(box, origin, radius);
+      const within = (side: number): boolean => box.containsPoint(corner.copy(origin).addScalar(side * radius));
+      if (within(-1) && within(1)) continue;
+      for (let at = 0; at < corners.length; at += 4) {
+        include(box, corner.fromArray(corners, at).applyQuaternion(turn).multiplyScalar(radius).add(origin));
+      }
+    }
+  };
+
+  const hit = (probe: Probe): Hit | undefined => {
+    const { frame, camera, ray } = probe;
+    const [originOf, turnOf, offered] = [points(position, frame), turns(orientation, frame), offers(frame)];
+    const [colourOf, origin, rows] = [colouring.reader(frame), new Vector3(), liveRows(position, frame)];
+    let [row, distance] = [-1, Infinity];
+    for (const [body, form] of forms.bodies) {
+      const found = distanceToForm(probe, form, originOf(body, origin), () => turnOf(body));
+      if (found === undefined || body >= rows || !(offered(body) || hides(probe, colourOf(body)))) continue;
+      if (camera.deep ? found < distance : body > row) [row, distance] = [body, found];
+    }
+    if (row < 0) return undefined;
+    if (!offered(row)) return { distance };
+    const grip = ray.at(distance, new Vector3()).sub(originOf(row));
+    if (!camera.deep) grip.z = 0;
+    grip.applyQuaternion(turnOf(row).invert());
+    const at = (now: Frame): Vector3 =>
+      grip.clone().applyQuaternion(turns(orientation, now)(row)).add(points(position, now)(row));
+    return { distance, anchor: { row, at } };
+  };
+
+  const handle = (frame: Frame): Vector3 | undefined => {
+    const offered = offers(frame);
+    const row = middleRow(liveRows(position, frame), (body) => forms.bodies.has(body) && offered(body));
+    return row === undefined ? undefined : points(position, frame)(row);
+  };
+
+  sceneOf(panel).add({
+    dimensions: components(position),
     ruler: position,
-    inputs: { position, vertices, orientation: widget.column("orientation"), owner: widget.column("owner") },
+    inputs: [position, orientation, vertices, owner, movable],
     colouring,
-    size: (frame) => room(vertices, frame) / 3,
-    opaque: true,
-    shader:
-      dimensions > 2 ? { code, corners: 3, items: (frame) => Math.floor(liveRows(vertices, frame) / 3) } : undefined,
-    pick: widget.flag("drag") ? pick : undefined,
-    extend(box, frame) {
-      for (const faces of bodies(widget, frame, (point) => point).values()) {
-        for (const corner of faces.flat()) box.include(corner);
-      }
-    },
-    paint(painter, frame) {
-      const colourOf = colouring.reader(frame);
-      for (const [body, faces] of seen(painter.camera, frame)) {
-        if (dimensions > 2) painter.body(faces, colourOf(body));
-        else painter.add(0, () => paintOutlined(painter, faces, colourOf(body)));
-      }
+    extend,
+    hit,
+    handle: drags ? handle : undefined,
+    draw(sight, lit) {
+      const { frame } = sight;
+      const rows = liveRows(position, frame);
+      forms.read(frame);
+      place(sight, position, rows, bodies.places.write(rows));
+      colouring.fill(frame, rows, bodies.colours.write(rows), lit);
+      const [turnOf, turn, written] = [turns(orientation, frame), new Quaternion(), bodies.turns.write(rows)];
+      for (let row = 0; row < rows; row++) turnOf(row, turn).toArray(written, 4 * row);
+      bodies.show(sight, forms.bodies, rows);
     },
   });
 }

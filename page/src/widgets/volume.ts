@@ -1,90 +1,97 @@
 // A lattice as a translucent cloud: its layers of cells across the line of sight, drawn from back to front.
 
 import { greatest } from "d3-array";
+import { Data3DTexture, LinearFilter, RedFormat, Vector3 } from "three";
 
-import type { Column, Triple } from "../manifest";
 import type { Panel } from "../panel";
-import { axes, type Camera } from "../scene/camera";
+import { axes } from "../scene/camera";
 import { Colouring } from "../scene/colouring";
-import { Sheet, Slice, sliceWgsl } from "../scene/slice";
+import { renderer } from "../scene/renderer";
+import { sceneOf } from "../scene/scene";
+import { type Shader, Shape } from "../scene/shapes/shape";
+import { Colours } from "../scene/shapes/table";
+import { cornersOfLattice } from "../scene/slice";
 import type { Frame } from "../sources/source";
 import { capacity, numberOf, type Widget } from "../values";
 
-// A canvas leaves out cells of a lattice with more than this many to a side.
-const mostPainted = 96;
-
-// `view.own` holds the axis across the layers, whether they count down, and the optical depth of each.
-function wgsl(lattice: Column, clear: number, last: number): string {
-  const { extent } = lattice;
-  return /* wgsl */ `
-    ${sliceWgsl(lattice)}
-    fn shape(item: u32, corner: u32) -> Corner {
-      let axis = u32(view.own.x);
-      return sliceCorner(axis, select(f32(item), extent[axis] - 1 - f32(item), view.own.y > 0), corner);
-    }
-    fn shade(at: Corner) -> Shade {
-      let axis = u32(view.own.x);
-      var place = clamp(at.own - 0.5, vec3f(), extent - 1);
-      place[axis] = round(place[axis]);
-      let part = fract(place);
-      var level = 0.0;
-      for (var number = 0u; number < 4; number++) {
-        let side = inPlane(axis, square(number));
-        let cell = vec3u(min(floor(place) + side, extent - 1));
-        let weight = mix(1 - part, part, side);
-        level += weight.x * weight.y * weight.z * rank(cell.x + ${extent[0]} * (cell.y + ${extent[1]} * cell.z));
-      }
-      let thickness = abs(level - ${clear}) / ${last - clear};
-      return Shade(vec4f(listed(level).rgb, 1 - exp(-view.own.z * thickness)), 0);
-    }`;
-}
+// `across` is the axis across the layers, `order` says which way they are counted, and `own` is a share of each side.
+const shader: Shader = {
+  shared: "uniform vec3 across; varying vec3 own;",
+  vertex: /* glsl */ `
+    uniform vec3 origin, size;
+    uniform float layers, order;
+    void shape(int corner) {
+      float level = 0.5 + order * ((float(corner / 6) + 0.5) / layers - 0.5);
+      vec2 side = 0.5 + 0.5 * square(corner);
+      own = level * across + side.x * across.yzx + side.y * across.zxy;
+      spot = origin + own * size;
+      tint = vec4(1);
+    }`,
+  // `clear` is the rank that hides nothing, and `depth` the optical depth of the thickest layer, seen square on.
+  fragment: /* glsl */ `
+    uniform highp sampler3D ranks;
+    uniform highp sampler2D palette;
+    uniform float clear, depth;
+    vec4 shade() {
+      float rank = 255.0 * texture(ranks, own).r;
+      // A diverging map has no one middle colour, so its two nearest are clear.
+      float thickness = max(abs(rank - clear) - fract(clear), 0.0) / (255.0 - clear);
+      float slant = max(abs(dot(toEye(spot), across)), 0.1);
+      return vec4(rowOf(palette, int(rank + 0.5)).rgb, 1.0 - exp(-depth * thickness / slant));
+    }`,
+  misty: true,
+};
 
 export function volume(widget: Widget, panel: Panel): void {
   const lattice = widget.column("quantity");
   const { extent, spacing } = lattice;
+  const longest = renderer().largest(3);
+  if (Math.max(...extent) > longest) throw new Error(`This device draws volumes of up to ${longest} cells a side.`);
   const colouring = new Colouring(widget, "quantity");
-  const last = colouring.palette.length - 1;
-  const clear = colouring.diverges ? last / 2 : 0;
-  const corners = new Slice(lattice).corners;
-  const sheet = new Sheet(true);
-
-  /** The axis whose layers the line of sight crosses most often, and what a full one of them hides. */
-  const stack = (frame: Frame, { toward }: Camera) => {
-    const axis = greatest(axes, (one) => Math.abs(toward[one]) / spacing[one]) ?? 2;
-    const given = Math.abs(numberOf(widget.optional("visibility"), frame) ?? 0);
-    const visibility = given || widget.program.style.visibility * Math.max(...corners.size);
-    return { axis, downward: toward[axis] < 0, depth: spacing[axis] / Math.abs(toward[axis]) / visibility };
+  const corners = cornersOfLattice(lattice);
+  const ranks = new Uint8Array(capacity(lattice));
+  const texture = new Data3DTexture(ranks, ...extent);
+  texture.setValues({ format: RedFormat, minFilter: LinearFilter, magFilter: LinearFilter });
+  const palette = new Colours();
+  palette.write(colouring.palette.length).set(colouring.palette);
+  const uniforms = {
+    ranks: { value: texture },
+    palette,
+    across: { value: new Vector3() },
+    origin: { value: new Vector3() },
+    size: { value: new Vector3() },
+    layers: { value: 1 },
+    order: { value: 1 },
+    clear: { value: colouring.diverges ? 255 / 2 : 0 },
+    depth: { value: 1 },
   };
+  const shape = new Shape(shader, uniforms);
+  let loaded: Frame | undefined;
 
-  panel.scene().add({
+  sceneOf(panel).add({
     dimensions: 3,
     ruler: lattice,
-    inputs: {},
+    inputs: [],
     colouring,
-    size: () => capacity(lattice),
     corners,
-    shader: {
-      code: wgsl(lattice, clear, last),
-      corners: 4,
-      translucent: true,
-      items: (frame, camera) => extent[stack(frame, camera).axis],
-      own(frame, camera): Triple {
-        const { axis, downward, depth } = stack(frame, camera);
-        return [axis, Number(downward), depth];
-      },
-    },
-    paint(painter, frame) {
-      const { axis, depth } = stack(frame, painter.camera);
-      const stride = Math.ceil(Math.max(...extent) / mostPainted);
-      const palette = colouring.palette.map((colour, rank) => {
-        const opacity = -Math.expm1((-stride * depth * Math.abs(rank - clear)) / (last - clear));
-        // A diverging map has no one middle colour, so its two nearest are clear.
-        return Math.abs(rank - clear) < 1 ? 0 : (colour & 0xffffff) | (Math.round(255 * opacity) << 24);
-      });
-      const colourOf = colouring.reader(frame, palette);
-      for (let index = Math.floor(((extent[axis] - 1) % stride) / 2); index < extent[axis]; index += stride) {
-        sheet.paint(painter, new Slice(lattice, axis, index), colourOf, stride);
+    draw(sight) {
+      const { camera, frame } = sight;
+      if (frame !== loaded) {
+        const rank = colouring.ranks((loaded = frame));
+        for (let row = 0; row < ranks.length; row++) ranks[row] = rank(row);
+        texture.needsUpdate = true;
       }
+      // The axis whose layers the line of sight crosses most often.
+      const axis = greatest(axes, (one) => Math.abs(camera.toward.getComponent(one)) / spacing[one]) ?? 2;
+      const given = Math.abs(numberOf(widget.optional("visibility"), frame) ?? 0);
+      const visibility = given || widget.program.style.visibility * Math.max(...corners.max);
+      uniforms.across.value.setScalar(0).setComponent(axis, 1);
+      uniforms.origin.value = camera.inUnits(corners.min);
+      uniforms.size.value.copy(corners.max).divideScalar(camera.unit);
+      uniforms.layers.value = extent[axis];
+      uniforms.order.value = Math.sign(camera.toward.getComponent(axis));
+      uniforms.depth.value = spacing[axis] / visibility;
+      shape.show(sight, 6 * extent[axis]);
     },
   });
 }
