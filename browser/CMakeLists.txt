@@ -13,7 +13,9 @@ endforeach()
 
 file(GLOB_RECURSE physics CONFIGURE_DEPENDS ${src}/rigid/*.cpp)
 file(GLOB_RECURSE glue CONFIGURE_DEPENDS ${src}/rigid_glue/*.cpp ${src}/native/*.cpp)
-list(APPEND glue ${src}/ir/archive.cpp ${src}/ir/code.cpp ${src}/wasm/layout.cpp entries.cpp system.cpp)
+list(FILTER glue EXCLUDE REGEX "/mesh_files.cpp$")
+list(APPEND glue ${src}/base/files.cpp ${src}/ir/archive.cpp ${src}/ir/code.cpp ${src}/ir/reserves.cpp
+     ${src}/wasm/layout.cpp entries.cpp system.cpp)
 add_executable(rigid ${physics} ${glue})
 set_source_files_properties(${physics} PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(${glue} PROPERTIES COMPILE_OPTIONS -Os)
@@ -21,7 +23,7 @@ target_include_directories(rigid PRIVATE ${src})
 target_include_directories(rigid SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/include)
 target_compile_definitions(rigid PRIVATE NDEBUG FMT_HEADER_ONLY)
 target_compile_options(rigid PRIVATE -msimd128 -fwasm-exceptions -Wno-c++23-lambda-attributes)
-# This Emscripten comes with too old a Binaryen for any higher level of linking. What reads files and checkpoints is left
+# This Emscripten comes with too old a Binaryen for any higher level of linking. What reads checkpoints is left
 # undefined, since a page never calls it.
 target_link_options(rigid PRIVATE -O1 -fwasm-exceptions --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH
                     -sMAXIMUM_MEMORY=2GB -sSTACK_SIZE=8MB -sINITIAL_MEMORY=16MB -sERROR_ON_UNDEFINED_SYMBOLS=0

@@ -17,29 +17,40 @@ namespace {
 enum class Ending : int { done, failed, refused };
 
 struct Run {
-  explicit Run(std::string_view packed)
-      : program(ir::unpack(packed)), state(program), module(rigid_glue::make_module({&program})) {}
+  Run(std::string_view packed, std::shared_ptr<const base::Files> meshes)
+      : program(ir::unpack(packed)),
+        state(program),
+        module(rigid_glue::make_module({.program = &program, .files = std::move(meshes)})) {}
 
   ir::Program program;
   State state;
   std::unique_ptr<native::Module> module;
 };
 
-std::string text;  // The packed program, and later the message of a call that ended badly.
+std::string text;  // What the runner hands over, and later the message of a call that ended badly.
+const auto meshes = std::make_shared<base::MemoryFiles>();
 std::unique_ptr<Run> run;
 
 }  // namespace
 
 extern "C" {
 
-// Keeps the heap out of the program's state, which ends at `end`. Gives room for the packed program, or null.
-EMSCRIPTEN_KEEPALIVE char* prepare(std::intptr_t end, std::size_t packed_bytes) {
-  if (reinterpret_cast<std::intptr_t>(sbrk(end - reinterpret_cast<std::intptr_t>(sbrk(0)))) == -1) return nullptr;
-  text.resize(packed_bytes);
+// Keeps the heap out of the program's state, which ends at `end`. False if there is not the memory.
+EMSCRIPTEN_KEEPALIVE bool prepare(std::intptr_t end) {
+  return reinterpret_cast<std::intptr_t>(sbrk(end - reinterpret_cast<std::intptr_t>(sbrk(0)))) != -1;
+}
+
+// For what the next of the two functions below reads.
+EMSCRIPTEN_KEEPALIVE char* room(std::size_t bytes) {
+  text.resize(bytes);
   return text.data();
 }
 
-EMSCRIPTEN_KEEPALIVE void load() { run = std::make_unique<Run>(text); }
+// Its key, a zero byte, and the packed mesh.
+EMSCRIPTEN_KEEPALIVE void add_mesh() { meshes->add(text.c_str(), text.substr(text.find('\0') + 1)); }
+
+// The packed program.
+EMSCRIPTEN_KEEPALIVE void load() { run = std::make_unique<Run>(text, meshes); }
 
 EMSCRIPTEN_KEEPALIVE Ending call(int native) {
   try {

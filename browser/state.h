@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
+#include <vector>
 
 #include "ir/state.h"
 #include "wasm/layout.h"
@@ -18,6 +20,9 @@ class State final : public ir::State {
 
   void set(ir::VariableId id, double value) override {
     as(program_->variables[at(id)].type, place(layout_.of(id)), [&](auto* slot) { *slot = value; });
+    const auto counted = layout_.growing.find(id);
+    if (counted == layout_.growing.end()) return;
+    for (const ir::ColumnId column : counted->second) make_room(column, static_cast<std::size_t>(value));
   }
 
   void read(ir::ColumnId id, std::int64_t first, std::span<double> values) override {
@@ -30,6 +35,13 @@ class State final : public ir::State {
  private:
   static void* place(std::uint32_t address) { return reinterpret_cast<void*>(address); }
 
+  void make_room(ir::ColumnId id, std::size_t rows) {
+    std::vector<std::byte>& bytes = grown_[id];
+    const std::size_t needed = rows * ir::size_of(program_->columns[at(id)].type, program_->precision);
+    bytes.resize(std::max<std::size_t>(bytes.size(), needed + wasm::Layout::margin));
+    *static_cast<void**>(place(layout_.pointer_to(id))) = bytes.data();
+  }
+
   template <typename Use>
   std::invoke_result_t<Use, float*> as(ir::Type type, void* address, const Use& use) const {
     if (type == ir::Type::integer) return use(static_cast<std::int32_t*>(address));
@@ -40,6 +52,7 @@ class State final : public ir::State {
 
   const ir::Program* program_;
   wasm::Layout layout_;
+  std::map<ir::ColumnId, std::vector<std::byte>> grown_;
 };
 
 }  // namespace lusine::browser

@@ -30,6 +30,7 @@ struct Options {
   ir::Precision default_precision = ir::Precision::double_;  // which wins over this.
   std::string until;                                         // An expression that stops the run, or empty.
   bool record = true;                                        // Whether series keep their samples.
+  bool on_page = false;                                      // `lusine.on_page`, which also keeps `while_paused`.
   bool index = false;                                        // Whether to make Result::index.
   std::shared_ptr<const base::Files> files;  // Of imports and inputs. Without it, there are only those built in.
 };

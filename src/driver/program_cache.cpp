@@ -22,9 +22,9 @@ std::string framed(std::string_view text) { return fmt::format("{}:{}", text.siz
 
 std::string describe(const check::Options& options) {
   // Every member is named, so that a new one cannot be left out of the key unnoticed.
-  const auto& [overrides, precision, default_precision, until, record, index, files] = options;
-  std::string text = fmt::format("{} {} {} {}", precision ? static_cast<int>(*precision) : -1,
-                                 static_cast<int>(default_precision), record, framed(until));
+  const auto& [overrides, precision, default_precision, until, record, on_page, index, files] = options;
+  std::string text = fmt::format("{} {} {} {} {}", precision ? static_cast<int>(*precision) : -1,
+                                 static_cast<int>(default_precision), record, on_page, framed(until));
   for (const auto& [name, value] : overrides) text += framed(name) + framed(value);
   return text;
 }

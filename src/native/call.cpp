@@ -59,9 +59,8 @@ void Call::set(std::string_view name, std::span<const double> values) {
   }
 }
 
-std::filesystem::path Call::path(std::string_view name) const {
-  const std::filesystem::path caller = (*host_->program->sources)[native_->place.file].name;
-  return caller.parent_path() / host_->program->texts.at(integer(name));
+io::Mesh Call::mesh(std::string_view name) const {
+  return find_mesh(*host_->program, *host_->files, *native_, integer(name));
 }
 
 int Call::rows(std::string_view name) const {

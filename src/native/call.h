@@ -2,13 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "native/contract.h"
+#include "native/meshes.h"
 #include "native/module.h"
 
 namespace lusine::native {
@@ -35,9 +35,8 @@ class Call {
   }
   void set(std::string_view name, std::span<const double> values);
 
-  // A text, as a path from the folder of the file that made the call.
-  std::filesystem::path path(std::string_view name) const;
-  const base::Files& files() const { return *host_->files; }
+  // That of the file which a text names, from the folder of the file that made the call.
+  io::Mesh mesh(std::string_view name) const;
   const ir::Program& program() const { return *host_->program; }
   ir::State& state() const { return *state_; }
 

@@ -75,6 +75,7 @@ class Table {
 
   int capacity() const { return table_->extent[0]; }
   int rows() const { return static_cast<int>(state_->get(table_->count)); }
+  // Rows must be counted before they are written. This may move the fields, so a Reals must be asked for again.
   void set_rows(int rows) const { state_->set(table_->count, rows); }
 
   // Whether the program may read the field, or any if none is named, in the same stage as a call. If not, a module can

@@ -36,6 +36,8 @@ class BodyTable {
   void write_new(const rigid::World<D>& world, int index, const Orientation<D>& orientation);
   void write_changed(const rigid::World<D>& world, int index);
 
+  // After bodies have been moved with no step.
+  void write_poses(const rigid::World<D>& world) { write_motion(world, 0, static_cast<int>(written_.size()), false); }
   void write_step(const rigid::World<D>& world);
   // Writes what `write_step` has put off. It must come before the world's contacts change.
   void publish(const rigid::World<D>& world);

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "rigid/scene/pace.h"
 #include "rigid_glue/capacity.h"
+#include "rigid_glue/posing.h"
 #include "rigid_glue/terms.h"
 #include "threads/threads.h"
 
@@ -70,6 +71,7 @@ void BoundWorld<D>::serve(native::Call& call) {
   // The rest may change the contacts.
   tables_->bodies.publish(world_);
   if (verb == "shape") std::ranges::move(shapes_of<D>(call), std::back_inserter(shapes_));
+  if (verb == "pose") follow_pointer(call);
   if (verb == "body") add_body(call);
   if (verb == "change") change_body(call);
   if (verb == "remove_body") remove_body(call);
@@ -252,19 +254,33 @@ void BoundWorld<D>::cast(native::Call& call) {
   call.set("world.hit.normal", hit.normal.entries);
 }
 
+// The free body that the pointer is on, if there is one. Otherwise the hand lets go.
+template <int D>
+int BoundWorld<D>::pointed_body(const native::Call& call) {
+  const int row = call.number("pointer.down") != 0 ? call.integer("pointer.row") : rigid::no_body;
+  if (row >= 0 && row < body_rows() && world_.body(row).free()) return row;
+  return hand_.held = rigid::no_body;
+}
+
+template <int D>
+void BoundWorld<D>::follow_pointer(const native::Call& call) {
+  tables_->bodies.take_changes(world_, 0, body_rows());
+  const int row = pointed_body(call);
+  if (row == rigid::no_body) return;
+  pose(world_, hand_, row, row_of<D>(call.numbers("pointer.position")));
+  tables_->bodies.write_poses(world_);
+  tables_->joints.write_step(world_);
+}
+
 template <int D>
 void BoundWorld<D>::step(native::Call& call) {
   const double dt = call.number("dt");
   tables_->bodies.take_changes(world_, 0, body_rows());
   world_.sleeping = call.number("world.sleep") != 0;
   world_.set_gravity(vector_of<D>(call, "world.gravity"));
-  const int row = call.number("pointer.down") != 0 ? call.integer("pointer.row") : rigid::no_body;
+  const int row = pointed_body(call);
   rigid::Motion<D> pull{};
-  if (row >= 0 && row < body_rows() && world_.body(row).free()) {
-    pull = hand_.drag(world_, row, row_of<D>(call.numbers("pointer.position")), dt);
-  } else {
-    hand_.held = rigid::no_body;
-  }
+  if (row != rigid::no_body) pull = hand_.drag(world_, row, row_of<D>(call.numbers("pointer.position")), dt);
   tables_->bodies.take_loads(world_, hand_.held, pull);
   world_.step(dt);
   tables_->bodies.write_step(world_);

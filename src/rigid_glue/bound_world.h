@@ -42,6 +42,8 @@ class BoundWorld {
   void drive(const native::Call& call);
   void remove_joint(const native::Call& call);
   void cast(native::Call& call);
+  int pointed_body(const native::Call& call);
+  void follow_pointer(const native::Call& call);
   void step(native::Call& call);
 
   rigid::World<D> world_;

@@ -10,10 +10,15 @@ using rigid::JointKind;
 
 constexpr std::string_view joints = "world.joints";
 
+template <int D>
+bool is_pivot(const rigid::Joint<D>& joint) {
+  return joint.kind == JointKind::revolute || joint.kind == JointKind::ball;
+}
+
 // A body that turns about a point outside itself is drawn on an arm.
 template <int D>
 bool is_on_arm(const rigid::Scene<D>& scene, const rigid::Joint<D>& joint) {
-  if ((joint.kind != JointKind::revolute && joint.kind != JointKind::ball) || !scene.free(joint.second)) return false;
+  if (!is_pivot(joint) || !scene.free(joint.second)) return false;
   const rigid::Body<D>& body = scene.bodies[joint.second];
   return length(joint.on_second.position) > body.arm + body.size;
 }
@@ -96,6 +101,10 @@ void JointTable<D>::publish(const rigid::World<D>& world) {
 // A joint has at most four anchors, and three cords or a coil: the library gives the tables that much room.
 template <int D>
 void JointTable<D>::draw(const rigid::Scene<D>& scene) {
+  const int most = static_cast<int>(scene.joints.size());
+  anchors_.set_rows(4 * most);
+  cords_.set_rows(3 * most);
+  coils_.set_rows(most);
   const auto anchor = anchor_.reals<D>();
   int anchors = 0;
   Lines cords{cord_.wholes(0), cord_.wholes(1)};
@@ -116,6 +125,8 @@ void JointTable<D>::draw(const rigid::Scene<D>& scene) {
       trace(cords, {from, joint.over[0], joint.over[1], second * joint.on_second.position});
     } else if (is_on_arm(scene, joint)) {
       trace(cords, {from, second.position});
+    } else if (is_pivot(joint)) {
+      trace(cords, {from});
     }
   }
   anchors_.set_rows(anchors);

@@ -1,4 +1,4 @@
-// Writes `world.joints`, and the lines that draw the joints.
+// Writes `world.joints`, and the pins and lines that draw the joints.
 #pragma once
 
 #include "native/table.h"

@@ -61,10 +61,10 @@ void Picture<D>::draw(const rigid::World<D>& world, int body) {
   if (std::cmp_greater(table_.rows() + points.size(), table_.capacity())) close_gaps();
   require_capacity(table_.capacity() / 3, (table_.rows() + points.size()) / 3, "triangles");
   const Run run{table_.rows(), table_.rows() + static_cast<int>(points.size())};
+  table_.set_rows(run.end);
   const auto vertex = vertex_.reals<D>();
   for (int row = run.first; row < run.end; ++row) vertex.set(row, points[row - run.first].entries);
   std::fill(owner_.wholes() + run.first, owner_.wholes() + run.end, body);
-  table_.set_rows(run.end);
   runs_.resize(world.scene().bodies.size());
   runs_[body] = run;
 }

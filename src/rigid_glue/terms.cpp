@@ -151,6 +151,7 @@ std::vector<Term> terms_of(std::string_view verb, const Sizes& size) {
             optional(real("upper")), optional(real("speed")), optional(real("most"))};
   }
   if (verb == "cast") return {real("from", size.vector), real("to", size.vector), bits("hits")};
+  if (verb == "pose") return {flag("pointer.down"), integer("pointer.row"), real("pointer.position", 3)};
   if (verb == "step") return {real("dt"), flag("pointer.down"), integer("pointer.row"), real("pointer.position", 3)};
   throw Refusal(fmt::format("there is no native call `rigid.{}`", verb));
 }

@@ -18,8 +18,7 @@ Surface<D> surface_of(const native::Call& call) {
   Surface<D> surface;
   if (call.has("shape.file")) {
     require_dimensions(3, D);
-    const std::filesystem::path path = call.path("shape.file");
-    io::Mesh mesh = io::read_mesh(path.string(), call.files().read(path, io::mesh_size_limit));
+    io::Mesh mesh = call.mesh("shape.file");
     const double unit = call.number("shape.size");
     if (!(unit > 0)) throw Refusal("a file's unit must be positive");
     for (const auto& point : mesh.points) surface.points.push_back(unit * row_of<D>(point));

@@ -89,8 +89,8 @@ void Emitter::emit_set(const ir::Instruction& set) {
 Emitter::Rows Emitter::rows_of(ir::ColumnId column) {
   const Layout& layout = unit_->layout;
   return {kind_of(unit_->program.columns[at(column)].type),
-          layout.swapped[at(column)] ? builder_.load(Kind::integer, at_byte(layout.pointer_to(column)))
-                                     : Builder::integer(layout.columns[at(column)])};
+          layout.moves[at(column)] ? builder_.load(Kind::integer, at_byte(layout.pointer_to(column)))
+                                   : Builder::integer(layout.columns[at(column)])};
 }
 
 Address Emitter::at_row(const Rows& rows, const Value& row, int step) {

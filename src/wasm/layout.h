@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "ir/program.h"
@@ -16,6 +17,9 @@ struct Layout {
   // Up to here, addresses are positive ints. Past it they mean nothing.
   static constexpr std::uint64_t most_bytes = 2'000'000'000;
 
+  // A vector with one lane in a column may reach this far outside it.
+  static const std::uint64_t margin;
+
   explicit Layout(const ir::Program& program);
 
   std::uint32_t of(ir::VariableId variable) const { return variables + slot * ir::at(variable); }
@@ -28,7 +32,10 @@ struct Layout {
   std::uint32_t pointers = 0;              // A word for each column, with its address now.
   std::uint32_t passing = 0;               // Slots for a kernel's inputs, and then for its reductions.
   std::vector<std::uint32_t> columns;      // Before any swap.
-  std::vector<bool> swapped;
+  std::vector<bool> moves;                 // By a swap, or by growing.
+  // The columns that only native code fills, by the variable that counts their rows. They have no room here: that code
+  // finds them some as they grow.
+  std::map<ir::VariableId, std::vector<ir::ColumnId>> growing;
   std::uint64_t end = 0;
 };
 

@@ -31,7 +31,7 @@ std::uint32_t define_reset(Unit& unit) {
     push({address, 0, bytes.text.size()});
     builder.code.op(Code::memory_init).number(unit.module.add_data(bytes.text)).byte(0);
   };
-  // Tables that native code fills have room for far more rows than they use, so their runner takes new memory instead.
+  // Native code shares this memory, so its runner takes a new one instead.
   if (program.natives.empty()) {
     push({0, 0, layout.end});
     builder.code.op(Code::memory_fill).byte(0);
@@ -100,19 +100,18 @@ std::string pack_for_native_code(ir::Program program) {
 std::string obstacle(const ir::Program& program) {
   for (const ir::Native& native : program.natives) {
     if (!native.name.starts_with("rigid.")) return "it calls native code other than rigid bodies'";
-    if (std::ranges::count(native.quantities, "shape.file", &ir::Quantity::name) > 0)
-      return "a rigid body takes its shape from a file";
   }
   return Layout(program).end > Layout::most_bytes ? "its tables, at their full capacity, take more than 2 GB" : "";
 }
 
-std::string compile(const ir::Program& program) {
+std::string compile(const ir::Program& program, std::span<const std::string> meshes) {
   if (const std::string why = obstacle(program); !why.empty()) throw Refusal("WebAssembly cannot run it: " + why);
   Unit unit{program, Layout(program)};
   import_functions(unit);
   if (!program.natives.empty()) {
     unit.imports[Op::native] = unit.module.import_native();
     unit.module.add_custom("program", pack_for_native_code(program));
+    for (const std::string& mesh : meshes) unit.module.add_custom("mesh", mesh);
   }
   const simd::Values values(program);
   unit.module.export_as("reset", define_reset(unit));

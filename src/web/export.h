@@ -17,6 +17,9 @@ struct Export {
 // steps or the program cannot be that. Throws Failure if it does not start.
 void add_run(Manifest& manifest, const Subject& subject, const Build& built, const RecordingLimits& limits);
 
+// The trial that has these settings. Nothing if it does not compile, or cannot be WebAssembly.
+std::optional<Repeat> repeat_of(Subject subject, const std::string& set);
+
 // Throws Refusal if the program is wrong, and Failure if it does not start.
 Export export_page(const Subject& subject, const RecordingLimits& limits = {});
 

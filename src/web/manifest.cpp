@@ -24,6 +24,8 @@ using Json = nlohmann::json;
 
 constexpr std::string_view pointer_prefix = "lusine.pointer.";
 
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 Json describe(const units::Unit& unit) {
   Json powers = Json::array();
   for (const units::Ratio& power : unit.dimension.powers) powers.push_back(power.value());
@@ -171,13 +173,16 @@ Json unit_table() {
   return table;
 }
 
-bool is_read(const ir::Program& program, const ir::Quantity& quantity) {
+bool loads(const ir::Block& block, const ir::Quantity& quantity) {
   bool found = false;
-  for (const ir::Block* block : {&program.start, &program.step, &program.measure}) {
-    ir::walk(*block, [&](const ir::Instruction& instruction) {
-      found |= instruction.op == ir::Op::load && std::ranges::count(quantity.variables, instruction.variable) > 0;
-    });
-  }
+  ir::walk(block, [&](const ir::Instruction& instruction) {
+    found |= instruction.op == ir::Op::load && std::ranges::count(quantity.variables, instruction.variable) > 0;
+  });
+  return found;
+}
+
+bool is_read(const ir::Program& program, const ir::Quantity& quantity) {
+  bool found = loads(program.start, quantity) || loads(program.step, quantity) || loads(program.measure, quantity);
   for (const ir::Native& native : program.natives) {
     found |= std::ranges::count(native.quantities, quantity.variables, &ir::Quantity::variables) > 0;
   }
@@ -190,6 +195,7 @@ void add_settings(Json& described, const ir::Program& program) {
   bool pointed = false;
   for (const ir::Quantity& quantity : program.interface.quantities) {
     if (quantity.name.starts_with(pointer_prefix)) {
+      if (quantity.name.ends_with(".paused") && !loads(program.measure, quantity)) continue;
       pointer[quantity.name.substr(pointer_prefix.size())] = describe_setting(program, quantity);
       pointed |= is_read(program, quantity);
     } else if (quantity.setting && !runtime::hidden(quantity)) {
@@ -250,9 +256,34 @@ Json describe(const ProofPage& page) {
                         {"unit", describe(check.unit)},
                         {"pass", check.pass}});
     }
-    trials.push_back({{"set", trial.set}, {"failure", trial.failure}, {"pass", trial.pass()}, {"checks", checks}});
+    trials.push_back({{"set", trial.set},
+                      {"failure", trial.failure},
+                      {"pass", trial.pass()},
+                      {"checks", checks},
+                      {"steps", trial.steps},
+                      {"repeatable", page.repeats.at(trials.size()).has_value()}});
   }
   return {{"name", page.proof->name}, {"page", page.file}, {"trials", trials}};
+}
+
+// A page needs one at most, so each is compressed apart.
+Json describe_repeats(const Manifest& manifest, const ProofPage& page) {
+  Json repeats = Json::array();
+  for (const std::optional<Repeat>& repeat : page.repeats) {
+    Json& packed = repeats.emplace_back();
+    if (!repeat) continue;
+    Json run = {{"program", describe(*io::or_disk(manifest.files), *manifest.source, *repeat->program)},
+                {"wasm", base64(repeat->wasm)}};
+    run["program"]["links"] = manifest.links;
+    packed = base64(deflate(text_of(run)));
+  }
+  return repeats;
+}
+
+bool needs_rigid_module(const Manifest& manifest) {
+  const auto calls = [](const std::optional<Repeat>& repeat) { return repeat && !repeat->program->natives.empty(); };
+  return (!manifest.wasm.empty() && !manifest.built->program->natives.empty()) ||
+         (manifest.proof && std::ranges::any_of(manifest.proof->repeats, calls));
 }
 
 }  // namespace
@@ -277,15 +308,17 @@ std::string manifest_json(const Manifest& manifest) {
     }
   }
   if (!manifest.wasm.empty()) all["wasm"] = base64(manifest.wasm);
-  if (!manifest.wasm.empty() && !manifest.built->program->natives.empty()) all["rigid"] = base64(rigid_module());
+  if (needs_rigid_module(manifest)) all["rigid"] = base64(rigid_module());
   if (manifest.recording) all["recording"] = describe(*manifest.recording);
   if (manifest.revision) all["revision"] = *manifest.revision;
   if (manifest.proof) all["proof"] = describe(*manifest.proof);
+  if (manifest.proof) all["repeats"] = describe_repeats(manifest, *manifest.proof);
+  if (manifest.speed != 1) all["speed"] = manifest.speed;
   if (manifest.index) {
     all["index"] = Json::array();
     for (const ProofPage& page : *manifest.index) all["index"].push_back(describe(page));
   }
-  return all.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text_of(all);
 }
 
 }  // namespace lusine::web

@@ -13,9 +13,16 @@
 
 namespace lusine::web {
 
+// A trial, built for its proof's page as `verify` ran it.
+struct Repeat {
+  std::shared_ptr<const ir::Program> program;
+  std::string wasm;  // Deflated.
+};
+
 struct ProofPage {
   const runtime::Proof* proof = nullptr;
   std::string file;
+  std::vector<std::optional<Repeat>> repeats;  // For each trial.
 };
 
 struct Manifest {
@@ -27,6 +34,7 @@ struct Manifest {
   std::string unlive;  // Why there is none, as a sentence, unless a recording was asked for.
   std::optional<Recording> recording;
   std::optional<std::string> revision;  // Only a page that is served has one.
+  double speed = 1;
   std::string diagnostics;
   std::map<std::string, std::string> links;  // From the addresses of programs in prose to their pages.
   std::optional<ProofPage> proof;

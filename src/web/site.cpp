@@ -26,7 +26,11 @@ Site::Site(std::filesystem::path folder, std::span<const check::Source> sources,
 
 void Site::write(std::span<const runtime::Proof> proofs) {
   std::vector<ProofPage> pages;
-  for (const runtime::Proof& proof : proofs) pages.push_back({&proof, proof_files_.at(pages.size())});
+  for (const runtime::Proof& proof : proofs) {
+    pages.push_back({&proof, proof_files_.at(pages.size())});
+    for (const runtime::Trial& trial : proof.trials)
+      pages.back().repeats.push_back(repeat_of({proof.source, options_}, trial.set));
+  }
   for (const ProofPage& page : pages) write_page(page.proof->source, page.file, page);
   while (!examples_.empty()) {
     const std::string path = examples_.back();

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "driver/compile.h"
 #include "gpu/gpu.h"
+#include "runtime/run.h"
 
 namespace lusine::web {
 namespace {
@@ -13,6 +14,7 @@ Build compile(const Subject& subject, ir::Precision preferred, std::string nativ
   check::Options options = subject.options.compiler;
   options.default_precision = preferred;
   options.record = true;
+  options.on_page = subject.watched;
   return {.program = driver::compile(subject.source, options, subject.options.warn), .native = std::move(native)};
 }
 
@@ -39,6 +41,16 @@ Build build(const Subject& subject) {
     built.native = fmt::format("WebGPU cannot run it: {}.", refusal.what());
   }
   return built;
+}
+
+Build build_as_run(Subject subject) {
+  subject.watched = false;
+  const ir::Precision precision = runtime::compiler_options(subject.options).default_precision;
+  Build built = compile(subject, precision);
+  const std::optional<std::int64_t> steps = runtime::default_steps(*built.program);
+  if (!steps || !built.program->takes_steps) return built;
+  subject.options.compiler.until = fmt::format("lusine.step >= {}", *steps);
+  return compile(subject, precision);
 }
 
 std::unique_ptr<runtime::Simulation> simulate(const Subject& subject, const Build& built) {

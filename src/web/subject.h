@@ -13,6 +13,8 @@ namespace lusine::web {
 struct Subject {
   check::Source source;
   runtime::Options options;  // The back end is not used: what the browser does not run, the CPU does.
+  bool watched = true;       // `lusine.on_page`. A proof's trial is built without it, as `verify` ran it.
+  double speed = 1;          // At which the page begins to play.
 };
 
 struct Build {
@@ -24,6 +26,9 @@ struct Build {
 // In single precision, which WebGPU needs, unless the program or the options ask for more. Throws as driver::compile
 // does.
 Build build(const Subject& subject);
+
+// As `run` builds it, in its precision and to end where that does. It has no plan. Throws as `build` does.
+Build build_as_run(Subject subject);
 
 // Runs the build on the CPU.
 std::unique_ptr<runtime::Simulation> simulate(const Subject& subject, const Build& built);

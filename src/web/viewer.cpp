@@ -23,7 +23,8 @@ constexpr std::size_t most_streams = 4;
 constexpr std::int64_t most_steps = 1'000'000'000;
 // A request returns after this long with the steps that it has taken, so that others get their turn.
 constexpr std::chrono::milliseconds longest_turn{500};
-// A turn that lasts this long makes way for a saved file or a new page. One that lasts the second is taken for endless.
+// A turn that lasts this long makes way for a saved file, a new page or a reset. One that lasts the second is taken for
+// endless.
 constexpr std::chrono::seconds overdue_turn{2};
 constexpr std::chrono::seconds endless_turn{60};
 constexpr std::chrono::milliseconds waiting_period{100};
@@ -171,7 +172,7 @@ void Viewer::end_stuck_turn(const Request& waiting) {
   const Clock::duration taken = Clock::now() - turn_->begun;
   if (taken < overdue_turn) return;
   const bool saved = std::ranges::any_of(stamps_, [](const auto& file) { return stamp_of(file.first) != file.second; });
-  if (!saved && waiting.path != "/" && taken < endless_turn) return;
+  if (!saved && waiting.path != "/" && waiting.path != "/interrupt" && taken < endless_turn) return;
   turn_->interrupted = true;
   turn_->simulation->interrupt();
 }
@@ -203,7 +204,8 @@ std::string Viewer::endless_start(const Request& request) {
 }
 
 std::string Viewer::page(const Query& query) {
-  Manifest manifest{.source = &subject_.source, .revision = revision_, .diagnostics = diagnostics_};
+  Manifest manifest{
+      .source = &subject_.source, .revision = revision_, .speed = subject_.speed, .diagnostics = diagnostics_};
   if (built_) {
     manifest.built = &resized(query).built;
     manifest.diagnostics = resized(query).refusal;
@@ -247,6 +249,8 @@ Response Viewer::route(const Request& request) {
   refresh();
   if (route == "GET /") return {.body = page(request.query), .type = "text/html; charset=utf-8"};
   if (route == "GET /revision") return {.body = revision_};
+  // It has done its work by waiting.
+  if (route == "POST /interrupt") return {};
   if (route == "POST /check") return {.body = refusal_of(request)};
   if (route == "POST /start") return {.body = endless_start(request)};
   return {404, "There is nothing here but the program's page.\n"};

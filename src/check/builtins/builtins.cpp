@@ -61,6 +61,7 @@ std::optional<Value> find_builtin(Context& context, std::string_view name) {
   if (name == "lusine.step") {
     return with_storage(integer(0), {.variable = context.program.steps, .read_only = "the count of steps"});
   }
+  if (name == "lusine.on_page") return boolean(context.options.on_page);
   if (const auto value = named_values().find(name); value != named_values().end()) return value->second;
   for (const auto table : tables()) {
     const auto found = std::ranges::find(table, name, &Builtin::name);
@@ -75,6 +76,7 @@ void list_builtins(std::string_view prefix, std::vector<std::string>& names) {
       names.emplace_back(name.substr(prefix.size()));
   };
   list("lusine.step");
+  list("lusine.on_page");
   list("float");
   for (const auto& [name, value] : named_values()) list(name);
   for (const auto table : tables()) {

@@ -95,6 +95,28 @@ std::optional<std::pair<Place, Location>> first_use(const Context& context, cons
   return found;
 }
 
+namespace {
+
+void refuse_use_of_results(Context& context, std::string_view name, const ir::Block& entry, const Changes& measured) {
+  if (const auto use = first_use(context, entry, measured)) {
+    fail(context, use->first,
+         fmt::format("`{}` reads `{}`, which `measure` writes, so looking would change the run", name,
+                     name_of(context, use->second)),
+         fmt::format("work it out in `{}` instead", name), {{measured.at(use->second), "it is written here"}});
+  }
+}
+
+}  // namespace
+
+void check_paused(Context& context, const ir::Block& paused, const ir::Block& measure) {
+  const Changes changed = changes(context, paused);
+  attempt(context, [&] {
+    if (const auto stop = changed.find(context.program.stop); stop != changed.end())
+      fail(context, stop->second, "`while_paused` cannot stop the run, because it takes no step", "stop it in `main`");
+    refuse_use_of_results(context, "while_paused", paused, changes(context, measure));
+  });
+}
+
 void check_measure(Context& context, const ir::Block& main, const ir::Block& measure) {
   const Changes changed = changes(context, measure);
   attempt(context, [&] {
@@ -102,12 +124,7 @@ void check_measure(Context& context, const ir::Block& main, const ir::Block& mea
       fail(context, stop->second, "`measure` cannot stop the run, because looking must not change it",
            "stop it in `main`, or with `--until`");
     }
-    if (const auto use = first_use(context, main, changed)) {
-      fail(context, use->first,
-           fmt::format("`main` reads `{}`, which `measure` writes, so looking would change the run",
-                       name_of(context, use->second)),
-           "work it out in `main` instead", {{changed.at(use->second), "it is written here"}});
-    }
+    refuse_use_of_results(context, "main", main, changed);
     std::set<Location> fresh;
     follow_results(context, measure, changed, fresh);
   });

@@ -26,6 +26,8 @@ std::optional<std::pair<Place, Location>> first_use(const Context& context, cons
 
 // Looking must never change a run: reports each way in which `measure` could.
 void check_measure(Context& context, const ir::Block& main, const ir::Block& measure);
+// `while_paused` may not stop the run either, nor read what `measure` writes.
+void check_paused(Context& context, const ir::Block& paused, const ir::Block& measure);
 
 // What only `measure` writes, but not on every path. Left alone, it would show what an earlier look put there.
 std::vector<Location> stale_results(const Context& context, const ir::Block& measure,

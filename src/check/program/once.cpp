@@ -130,12 +130,14 @@ struct Change {
 };
 
 // A native call counts as writing all that it is given, but it only reads the `once` fields among that.
-std::map<Location, Change> later_changes(const Context& context, const ir::Block& start,
+std::map<Location, Change> later_changes(const Context& context, const ir::Block& start, const ir::Block& paused,
                                          const std::vector<OnceField>& fields) {
   std::set<Location> only_read;
   for (const OnceField& field : fields) only_read.merge(locations_in(field.value));
-  const std::array<std::pair<std::string_view, const ir::Block*>, 3> stages{
-      {{"main", &context.program.step}, {"measure", &context.program.measure}, {"start", &start}}};
+  const std::array<std::pair<std::string_view, const ir::Block*>, 4> stages{{{"main", &context.program.step},
+                                                                             {"measure", &context.program.measure},
+                                                                             {"while_paused", &paused},
+                                                                             {"start", &start}}};
   for (const auto& [name, stage] : stages) {
     ir::walk(*stage, [&](const ir::Instruction& instruction) {
       if (!writes(instruction.op) || instruction.op == Op::native) return;
@@ -210,11 +212,11 @@ void restart_on_settings(Context& context, const OnceField& field, const Changes
 
 }  // namespace
 
-void check_once_fields(Context& context, const ir::Block& start) {
+void check_once_fields(Context& context, const ir::Block& start, const ir::Block& paused) {
   const std::vector<OnceField> fields = once_fields(context);
   if (fields.empty()) return;
   const Ancestry ancestry(context);
-  const std::map<Location, Change> changed = later_changes(context, start, fields);
+  const std::map<Location, Change> changed = later_changes(context, start, paused, fields);
   const Changes started = changes(context, start);
   for (const OnceField& field : fields) {
     std::vector<Holder> holders;

@@ -130,6 +130,17 @@ Reading test_until(Context& context, const File& file) {
   return reading;
 }
 
+// A page calls `while_paused` by measuring, with `lusine.pointer.paused` set. Elsewhere it is only checked.
+ir::Block when_paused(Context& context, const File& file) {
+  if (!file.space->entries.contains("while_paused")) return {};
+  ir::Block body = stage(context, [&] { call_entry(context, file, "while_paused"); });
+  return stage(context, [&] {
+    const Node& flag = load_expression(context, "while_paused", "lusine.pointer.paused");
+    const Scalar paused = context.options.on_page ? evaluate_condition(context, flag, *file.scope) : boolean(false);
+    context.emitter.branch(emit(context, paused), std::move(body));
+  });
+}
+
 }  // namespace
 
 void build_stages(Context& context, File& file) {
@@ -141,6 +152,7 @@ void build_stages(Context& context, File& file) {
   });
   program.step = stage(context, [&] { call_entry(context, file, "main"); });
   program.takes_steps = file.space->entries.contains("main");
+  ir::Block paused = when_paused(context, file);
   std::vector<Sampler> samplers;
   program.measure = stage(context, [&] {
     call_entry(context, file, "measure");
@@ -148,12 +160,15 @@ void build_stages(Context& context, File& file) {
   });
   if (!context.report.errors.empty()) return;
 
-  check_once_fields(context, start);
+  check_once_fields(context, start, paused);
+  check_paused(context, paused, program.measure);
   check_measure(context, program.step, program.measure);
   const Measured measured{
       changes(context, program.measure),
-      stale_results(context, program.measure, {&context.stored.initialisers, &start, &program.step})};
+      stale_results(context, program.measure, {&context.stored.initialisers, &start, &program.step, &paused})};
+  watch_state(context, paused);
   program.measure = emitter.block([&] {
+    emitter.splice(std::move(paused));
     reset(context, measured.stale);
     emitter.splice(std::move(program.measure));
   });
