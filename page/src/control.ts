@@ -1,5 +1,6 @@
 // One setting's control: a slider and a text box, a tick box or a list.
 
+import { readColour, writeColour } from "./colour";
 import { element, messageOf, setText } from "./dom";
 import type { Program, Setting } from "./manifest";
 import { fromSi, showQuantity } from "./show";
@@ -36,12 +37,14 @@ export class Control {
   private readonly notches: number;
   private shown: number[] = [];
 
-  /** `widget` is the setting's `slider`, if it has one. `fixed` says why it cannot be changed, if it cannot. */
+  /** `widget` is the setting's `slider`, if it has one. `fixed` says why it cannot be changed, if it cannot. With
+   * `colours`, it is the colour of something, and takes names and codes. */
   constructor(
     readonly setting: Setting,
     private readonly program: Program,
     widget: Widget | undefined,
     fixed: string,
+    private readonly colours: boolean,
     private readonly offer: (text: string) => void,
   ) {
     const id = `setting-${setting.key}`;
@@ -69,7 +72,7 @@ export class Control {
     );
     this.element = element(
       "div",
-      { class: setting.values.length > 1 ? "setting several" : "setting", title: fixed },
+      { class: setting.values.length > 1 && !colours ? "setting several" : "setting", title: fixed },
       name,
       this.box,
       slides ? this.slider : "",
@@ -85,7 +88,7 @@ export class Control {
   /** The SI values of a text. If it is refused, says why beside the control and gives nothing. */
   read(text: string): number[] | undefined {
     try {
-      const values = parseSetting(this.program.units, text, this.setting.format);
+      const values = this.readColour(text) ?? parseSetting(this.program.units, text, this.setting.format);
       for (const value of values) this.check(value);
       this.complain("");
       return values;
@@ -107,7 +110,7 @@ export class Control {
 
   /** The box has them in the program's unit, whatever was typed, so that the reader sees how it was understood. */
   show(values: number[]): void {
-    const text = this.write(values);
+    const text = this.colours ? writeColour(values) : this.write(values);
     this.shown = values;
     if (this.box instanceof HTMLInputElement && this.box.type === "checkbox") this.box.checked = Boolean(values[0]);
     else this.box.value = text;
@@ -117,6 +120,14 @@ export class Control {
     // A slider that is being moved keeps its place, or it could not get past a value that rounds back.
     if (text !== this.slid()) this.slider.valueAsNumber = Math.round(this.notches * share) || 0;
     this.slider.setAttribute("aria-valuetext", text);
+  }
+
+  private readColour(text: string): number[] | undefined {
+    if (!this.colours || /^\s*[-+.([\d]/.test(text)) return undefined;
+    const shares = readColour(text);
+    if (!shares) throw new Error("That is no colour: give a name such as steelblue, or a code such as #3366cc.");
+    if (this.setting.values.length < 4 && shares[3] !== 1) throw new Error("This colour cannot be transparent.");
+    return shares.slice(0, this.setting.values.length);
   }
 
   private check(value: number): void {

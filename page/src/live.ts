@@ -6,10 +6,11 @@ import type { Manifest, Program } from "./manifest";
 import { Panel, type Stage } from "./panel";
 import { Player } from "./player";
 import { Settings } from "./settings";
-import { chooseSource, openDevice } from "./sources/choose";
-import type { Frame, Source } from "./sources/source";
+import { chooseSource } from "./sources/choose";
+import { rateOf } from "./sources/pace";
+import type { Source } from "./sources/source";
 import { notice, transport } from "./transport";
-import { numberOf, type Widget } from "./values";
+import type { Widget } from "./values";
 import { kinds } from "./widgets/kinds";
 
 const sourceNames = {
@@ -18,13 +19,6 @@ const sourceNames = {
   stream: "Live, streamed",
   recording: "Recording",
 };
-
-function rateOf({ playback }: Program): (frame: Frame) => number {
-  return (frame) => {
-    const rate = numberOf(playback.rate, frame) ?? 1 / Math.abs(numberOf(playback.step, frame) ?? 0);
-    return rate > 0 && Number.isFinite(rate) ? rate : playback.otherwise;
-  };
-}
 
 function makePanels(widgets: Widget[], stage: Stage): HTMLElement[] {
   const panels = new Map<string, Panel>();
@@ -46,29 +40,23 @@ function badge(source: Source): HTMLElement {
   return element("p", { class: "source" }, name, " ", source.description);
 }
 
-function watchDevice(device: GPUDevice, player: Player): void {
-  const advice = "Reload the page to start again.";
-  void device.lost.then(({ message }) =>
-    player.halt(`The GPU device was lost, so the run has stopped. ${advice}\n${message}`),
-  );
-  device.addEventListener("uncapturederror", ({ error }) =>
-    player.halt(`The GPU reported an error.\n${error.message}`),
-  );
-}
+// A trial that would take longer than this at normal speed is repeated as fast as it can be.
+const longestTrialSeconds = 30;
 
-export async function live(manifest: Manifest, program: Program, widgets: Widget[]): Promise<HTMLElement[]> {
-  const device = await openDevice();
+/** `steps` is the length of the run, if it repeats a trial. */
+export async function live(manifest: Manifest, program: Program, widgets: Widget[], steps = 0): Promise<HTMLElement[]> {
   const trails = widgets.some((widget) => widget.flag("trail"));
-  const player = new Player(await chooseSource(manifest, program, device), rateOf(program), trails);
-  if (device) watchDevice(device, player);
+  const player = new Player(await chooseSource(manifest, program), program, trails);
   const banner = element("div", { class: "banner" });
-  const panels = element("div", { class: "panels" }, ...makePanels(widgets, { program, player, device, banner }));
+  const panels = element("div", { class: "panels" }, ...makePanels(widgets, { program, player, banner }));
   const settings = new Settings(program, widgets, player, manifest.revision !== undefined);
-  const controls = transport(player);
-  const parts = [badge(player.source), banner, controls, notice(player)];
-  controls.hidden = !program.takesSteps;
   document.querySelector("main")?.prepend(settings.link.element);
+  const stopNotice = notice(player);
   await settings.start();
+  const long = player.frame && steps > longestTrialSeconds * rateOf(program, player.frame);
+  const controls = transport(player, manifest.speed ?? (long ? Infinity : 1));
+  const parts = [badge(player.source), banner, controls, stopNotice];
+  controls.hidden = !program.takesSteps;
   const plays =
     keep("playing", () => (player.running ? player.playing : undefined)) ??
     !matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -4,11 +4,12 @@ import { element, messageOf } from "./dom";
 import { keepPlace } from "./kept";
 import { listing } from "./listing";
 import { live } from "./live";
-import type { Manifest, Program } from "./manifest";
+import type { Manifest } from "./manifest";
 import { renderMarkdown } from "./markdown";
 import { proofCard, proofIndex, titleOf } from "./proof";
 import { followServer } from "./server";
 import { followSystemTheme, themeButton } from "./theme";
+import { type Repeat, withTrial } from "./trial";
 import { Widget } from "./values";
 
 const patienceMilliseconds = 5000;
@@ -42,7 +43,9 @@ function introduces(widget: Widget): boolean {
   return widget.kind === "prose" && !widget.text("panel");
 }
 
-async function showProgram(main: HTMLElement, manifest: Manifest, program: Program): Promise<void> {
+async function showProgram(main: HTMLElement, { manifest, steps, notice }: Repeat): Promise<void> {
+  const { program } = manifest;
+  if (!program) return;
   const widgets = program.widgets.map((description) => new Widget(description, program));
   const starting = element("p", { class: "hint", role: "status" }, "Starting…");
   const running = element("div", { class: "live" }, starting);
@@ -52,14 +55,16 @@ async function showProgram(main: HTMLElement, manifest: Manifest, program: Progr
   );
   main.append(...widgets.filter(introduces).map((widget) => renderMarkdown(widget.text("body"), program.links)));
   if (manifest.proof) main.append(proofCard(manifest.proof));
-  main.append(running, listing(program));
+  main.append(notice ?? "", running, listing(program));
   try {
     const parts = await live(
       manifest,
       program,
       widgets.filter((widget) => !introduces(widget)),
+      steps,
     );
     running.replaceChildren(...parts);
+    notice?.scrollIntoView();
     keepPlace();
   } catch (error) {
     running.replaceChildren(element("p", { class: "notice bad", role: "alert" }, messageOf(error)));
@@ -78,4 +83,4 @@ if (manifest.revision !== undefined) main.before(followServer(manifest.revision)
 if (manifest.diagnostics) main.append(diagnostics(manifest.diagnostics, served));
 if (manifest.warnings) main.append(warnings(manifest.warnings));
 if (manifest.index) main.append(...proofIndex(manifest.index));
-if (manifest.program) void showProgram(main, manifest, manifest.program);
+void withTrial(manifest).then((repeat) => showProgram(main, repeat));

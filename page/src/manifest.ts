@@ -126,8 +126,8 @@ export interface Program {
   /** Steps a second: a `rate`, or real time for a `step`, or `otherwise` if neither gives one that can be used. */
   playback: { rate?: Property; step?: Quantity; otherwise: number };
   settings: Setting[];
-  /** Absent if the program never reads the pointer. */
-  pointer?: Partial<Record<"down" | "position" | "row", Setting>>;
+  /** Absent if the program never reads the pointer. It has `paused` only if the program has `while_paused`. */
+  pointer?: Partial<Record<"down" | "position" | "row" | "paused", Setting>>;
   widgets: WidgetDescription[];
   texts: string[];
   faults: Fault[];
@@ -162,7 +162,7 @@ export interface Check {
 export interface Proof {
   name: string;
   page: string;
-  trials: { set: string; failure: string; pass: boolean; checks: Check[] }[];
+  trials: { set: string; failure: string; pass: boolean; checks: Check[]; steps: number; repeatable: boolean }[];
 }
 
 export interface Manifest {
@@ -184,5 +184,9 @@ export interface Manifest {
   /** The compiler's, in a page that is served. */
   warnings?: string[];
   proof?: Proof;
+  /** For each of its trials that is repeatable, a `program` and its `wasm`: JSON, compressed, in base 64. */
+  repeats?: (string | null)[];
+  /** At which to begin, if not 1. */
+  speed?: number;
   index?: Proof[];
 }

@@ -1,7 +1,8 @@
 // Keeps a source in step with the clock, and hands each frame to the views. Only one request is ever in flight.
 
 import { messageOf } from "./dom";
-import type { Setting } from "./manifest";
+import type { Program, Setting } from "./manifest";
+import { rateOf } from "./sources/pace";
 import type { Frame, Source } from "./sources/source";
 
 export interface View {
@@ -9,6 +10,8 @@ export interface View {
   wants?(survey: boolean): number[];
   /** `fresh` marks the first frame of a run. */
   update(frame: Frame, fresh: boolean): void;
+  /** Takes a frame that is not shown, but that a trail goes through. */
+  pass?(frame: Frame): void;
 }
 
 const surveyMilliseconds = 1000;
@@ -16,7 +19,10 @@ const surveyMilliseconds = 1000;
 const backlogSeconds = 1;
 // Trails join one frame to the next, so a frame that covered more playing time than this would cut their corners.
 const smoothSeconds = 0.05;
-const overdueMilliseconds = 10_000;
+const overdueMilliseconds = 5000;
+// Above normal speed, trails get frames as far apart as a usual display's, for so long before one is shown.
+const frameSeconds = 1 / 60;
+const passingMilliseconds = 12;
 const batchMilliseconds = 40;
 const largestBatch = 2 ** 24;
 
@@ -51,23 +57,31 @@ export class Player {
   private speed = 1;
   private owed = 0;
   private stale = false;
+  /** The pointer is down. */
+  private held = false;
   private clock = 0;
   private surveyed = { time: 0, step: 0 };
 
-  /** `rate` gives the steps a second at normal speed. With `smooth`, a slow frame is made up for over several. */
+  /** With `smooth`, frames are never far apart, at any speed, and a slow one is made up for over several. */
   constructor(
     readonly source: Source,
-    private readonly rate: (frame: Frame) => number,
+    private readonly program: Program,
     private readonly smooth: boolean,
-  ) {}
+  ) {
+    void source.trouble?.then((trouble) => {
+      this.trouble = trouble;
+      this.changed();
+    });
+  }
 
   get running(): boolean {
     return this.frame?.state === "running" && !this.trouble;
   }
 
-  /** The listener is called after each frame, and whenever playing starts or stops. */
+  /** The listener is called now, after each frame, and whenever playing starts or stops. */
   listen(listener: () => void): void {
     this.listeners.push(listener);
+    listener();
   }
 
   /** Plays from the start if the run is over. */
@@ -100,6 +114,11 @@ export class Player {
 
   set(setting: Setting, values: number[]): void {
     this.source.set(setting, values);
+    if (setting === this.program.pointer?.down) {
+      if (!this.stepping) this.clock = performance.now();
+      this.held = values[0] === 1;
+      if (!this.stepping) this.owed = 0;
+    }
     this.stale = true;
     this.changed();
   }
@@ -112,16 +131,20 @@ export class Player {
     });
   }
 
-  halt(trouble: string): void {
-    this.trouble = trouble;
-    this.changed();
+  /** A paused program that has no `while_paused` can follow the pointer only by taking steps. */
+  private get stepping(): boolean {
+    return this.playing || (this.held && !this.program.pointer?.paused);
   }
 
   private changed(): void {
-    const due = this.running && (this.playing || this.stale || this.owed >= 1);
+    const due = this.running && (this.playing || this.held || this.stale || this.owed >= 1);
     if (!this.busy && (due || this.restarts.length > 0)) {
       this.busy = true;
       requestAnimationFrame(() => void this.tick());
+    }
+    if (this.overdue && this.restarts.length > 0) {
+      this.overdue = false;
+      this.source.interrupt?.();
     }
     for (const listener of this.listeners) listener();
   }
@@ -147,6 +170,7 @@ export class Player {
 
   private async begin(): Promise<void> {
     this.stale = false;
+    this.tellPaused(false);
     const frame = await this.source.restart(this.wanted(true));
     this.trouble = "";
     this.owed = 0;
@@ -155,27 +179,46 @@ export class Player {
     this.show(frame, true);
   }
 
+  private tellPaused(paused: boolean): void {
+    const setting = this.program.pointer?.paused;
+    if (setting) this.source.set(setting, [Number(paused)]);
+  }
+
   private async advance(last: Frame): Promise<void> {
     const now = performance.now();
-    const rate = Math.min((this.source.pace?.rate ?? this.rate(last)) * this.speed, Number.MAX_SAFE_INTEGER);
-    if (this.playing) {
+    const normal = this.source.pace?.rate ?? rateOf(this.program, last);
+    const rate = Math.min(normal * this.speed, Number.MAX_SAFE_INTEGER);
+    if (this.stepping) {
       this.owed = Math.min(this.owed + (rate * (now - this.clock)) / 1000, Math.max(rate * backlogSeconds, 1));
     }
     this.clock = now;
-    const stride = this.source.pace?.stride ?? 1;
-    const longest = this.smooth ? Math.max(Math.ceil(rate * smoothSeconds), stride) : Infinity;
-    const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride, longest);
-    if (steps === 0 && !this.stale) return;
-    this.owed -= steps;
+    if (this.owed < 1 && !this.stale && (this.stepping || !this.held)) return;
     this.stale = false;
+    this.tellPaused(this.held && !this.playing);
     const survey = !this.playing || now - this.surveyed.time >= surveyMilliseconds;
-    const frame = await this.source.advance(steps, this.wanted(survey));
-    if (steps > 0) this.throttle.learn(steps / stride, performance.now() - now);
+    const fast = this.smooth && this.speed > 1;
+    const most = this.smooth ? Math.ceil(fast ? normal * frameSeconds : rate * smoothSeconds) : Infinity;
+    let frame = await this.take(most, survey);
+    while (fast && this.owed >= 1 && frame.state === "running" && performance.now() - now < passingMilliseconds) {
+      for (const view of this.views) view.pass?.(frame);
+      frame = await this.take(most, survey);
+    }
     if (survey) {
       this.achieved = this.playing ? (1000 * (frame.step - this.surveyed.step)) / (now - this.surveyed.time || 1) : 0;
       this.surveyed = { time: now, step: frame.step };
     }
     this.show(frame, false);
+  }
+
+  /** Of the steps that are owed. */
+  private async take(most: number, survey: boolean): Promise<Frame> {
+    const stride = this.source.pace?.stride ?? 1;
+    const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride, Math.max(most, stride));
+    this.owed -= steps;
+    const begun = performance.now();
+    const frame = await this.source.advance(steps, this.wanted(survey));
+    if (steps > 0) this.throttle.learn(steps / stride, performance.now() - begun);
+    return frame;
   }
 
   private wanted(survey: boolean): number[] {

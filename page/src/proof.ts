@@ -7,6 +7,7 @@ import type { Curve } from "./chart/curve";
 import { type Child, element, setVerdict } from "./dom";
 import type { Check, Proof } from "./manifest";
 import { checkDigits, differenceUnit, pure, showQuantity } from "./show";
+import { trialAddress, trialName } from "./trial";
 
 export function titleOf(name: string): string {
   return name.replaceAll("_", " ").replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
@@ -31,12 +32,8 @@ function checkCells({ label, measured, expected, tolerance, unit, pass }: Check)
   ];
 }
 
-function trialName(set: string): string {
-  return set || "as written";
-}
-
 function table(proof: Proof): HTMLElement {
-  const rows = proof.trials.flatMap(({ set, checks, failure }) => {
+  const rows = proof.trials.flatMap(({ set, checks, failure, repeatable }, number) => {
     const lines = checks.map(checkCells);
     if (failure || checks.length === 0) {
       lines.push([element("td", { colspan: "5" }, failure || "It has no checks."), element("td", {}, verdict(false))]);
@@ -45,6 +42,8 @@ function table(proof: Proof): HTMLElement {
       .split(";")
       .map((one) => element("div", {}, one.trim()));
     const trial = element("th", { scope: "row", rowspan: String(lines.length) }, ...settings);
+    const link = { href: trialAddress(proof.page, number), "aria-label": `Repeat ${trialName(set)}` };
+    if (repeatable) trial.append(element("a", link, "Repeat"));
     return lines.map((cells, at) => element("tr", {}, at === 0 ? trial : undefined, ...cells));
   });
   const headings = ["trial", "quantity", "expected", "measured", "error", "allowed", "result"].map((name, at) =>

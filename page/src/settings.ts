@@ -53,6 +53,7 @@ export class Settings {
         program,
         slider,
         this.whyFixed(setting),
+        setting.values.length >= 3 && widgets.some((widget) => widget.setting("colour") === setting),
         (text) => void this.offer(control, text),
       );
       return control;

@@ -1,20 +1,26 @@
 // Play, pause, step, reset and speed, and the notice that says why a run has stopped.
 
+import { sort } from "d3-array";
+
 import { button, element, setText } from "./dom";
 import { keep } from "./kept";
 import type { Player } from "./player";
 import { showNumber } from "./show";
-import { withoutGpu } from "./sources/choose";
+import { gpuSwitch } from "./sources/choose";
 
 const speeds = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 100, Infinity];
 
-function speedControl(player: Player): HTMLElement {
+function speedControl(player: Player, first: number): HTMLElement {
+  const offered = sort(new Set([...speeds, first]));
   const select = element(
     "select",
     { "aria-label": "Speed" },
-    ...speeds.map((speed) => element("option", { value: String(speed) }, speed === Infinity ? "fastest" : `${speed}×`)),
+    ...offered.map((speed) =>
+      element("option", { value: String(speed) }, speed === Infinity ? "fastest" : `${speed}×`),
+    ),
   );
-  select.value = keep("speed", () => select.value) ?? "1";
+  select.value = keep("speed", () => select.value) ?? "";
+  select.value ||= String(first);
   player.setSpeed(Number(select.value));
   select.addEventListener("change", () => player.setSpeed(Number(select.value)));
   return select;
@@ -36,7 +42,8 @@ function followKeys(keys: Partial<Record<string, HTMLElement>>): void {
   });
 }
 
-export function transport(player: Player): HTMLElement {
+/** `speed` is the one to begin at. */
+export function transport(player: Player, speed: number): HTMLElement {
   const toggle = (): void => (player.playing && player.running ? player.pause() : player.play());
   const play = button("Play", toggle, { class: "primary", title: "Play or pause (space)" });
   const step = button("Step", () => player.stepOnce(), { title: "One step (full stop)" });
@@ -48,7 +55,7 @@ export function transport(player: Player): HTMLElement {
 
   const progress = element("span", { class: "progress" }, "step ", count, rate);
   const attributes = { class: "transport", role: "group", "aria-label": "Playback" };
-  const bar = element("div", attributes, play, step, reset, speedControl(player), progress);
+  const bar = element("div", attributes, play, step, reset, speedControl(player, speed), progress);
   player.listen(() => {
     const moving = player.playing && player.running;
     setText(play, moving ? "Pause" : "Play");
@@ -61,12 +68,12 @@ export function transport(player: Player): HTMLElement {
 }
 
 const stale = "What the program measures is shown as it was in the last frame before that.";
-const overdue = "The program is taking a long time to answer. If it is in an endless loop, reload the page.";
+const overdue = "The program is taking a long time to answer. If it is in an endless loop, ";
 
 export function notice(player: Player): HTMLElement {
   const text = element("span");
   const address = new URL(location.href);
-  address.searchParams.set(withoutGpu.key, withoutGpu.value);
+  address.searchParams.set(gpuSwitch, "off");
   const fallback = element("a", { href: address.href }, "Go on without WebGPU");
   const box = element("p", { class: "notice", role: "status", hidden: "" }, text, fallback);
   player.listen(() => {
@@ -75,7 +82,7 @@ export function notice(player: Player): HTMLElement {
     let message = trouble;
     if (!trouble && failed) message = `The run stopped after step ${frame.step}.\n${frame.message}\n${stale}`;
     if (!trouble && frame?.state === "stopped" && frame.step > 0) message = frame.message || "The run has finished.";
-    if (player.overdue) message = overdue;
+    if (player.overdue) message = overdue + (player.source.kind === "webgpu" ? "reload the page." : "press Reset.");
     setText(text, message);
     box.hidden = !message;
     box.classList.toggle("bad", failed || Boolean(trouble));

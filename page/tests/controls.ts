@@ -137,7 +137,7 @@ test("compiling again keeps the focus, the theme and a chart's view, even past a
 
 test("a page says that view has stopped, and goes on when it is started again", async (t) => {
   const first = new AbortController();
-  const url = await harness.servedUntil(first.signal, write("again.lus", source));
+  const url = await harness.servedUntil(first.signal, "view", write("again.lus", source));
   t.after(() => first.abort());
   const page = await visit(t, url);
   first.abort();

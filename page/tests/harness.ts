@@ -1,5 +1,5 @@
-// Runs `lusine` and Chromium for the tests. LUSINE_BINARY and LUSINE_CHROMIUM say where they are, if not in the usual
-// places.
+// Runs `lusine` and a browser for the tests. LUSINE_BINARY, LUSINE_CHROMIUM and LUSINE_FIREFOX say where they are, if not
+// in the usual places.
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -10,7 +10,7 @@ import { basename, delimiter, join, resolve } from "node:path";
 import { after, type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox, type Locator, type Page } from "playwright-core";
 
 import type { Manifest } from "../src/manifest";
 
@@ -30,20 +30,40 @@ const softwareGpu = [
 ];
 
 export const folder = mkdtempSync(join(tmpdir(), "lusine-page-"));
-const browsers = new Map<boolean, Promise<Browser>>();
+const browsers = new Map<string, Promise<Browser>>();
+let inFirefox = process.env.LUSINE_BROWSER === "firefox";
+
+export function useFirefox(): void {
+  inFirefox = true;
+}
 
 after(async () => {
   for (const browser of browsers.values()) await (await browser).close();
   rmSync(folder, { recursive: true });
 });
 
-function findChromium(): string {
+function findBrowser(variable: string, ...names: string[]): string {
   const places = (process.env.PATH ?? "").split(delimiter);
-  const names = ["chromium", "chromium-browser", "google-chrome"];
   const found =
-    process.env.LUSINE_CHROMIUM ?? names.flatMap((name) => places.map((place) => join(place, name))).find(existsSync);
-  assert.ok(found, "These tests need Chromium on the PATH, or LUSINE_CHROMIUM.");
+    process.env[variable] ?? names.flatMap((name) => places.map((place) => join(place, name))).find(existsSync);
+  assert.ok(found, `These tests need ${names.join(" or ")} on the PATH, or ${variable}.`);
   return found;
+}
+
+/** Firefox is the system's own, over WebDriver BiDi. Its WebGPU is Mesa's software driver. */
+function launch(gpu: boolean, playing: boolean): Promise<Browser> {
+  if (!inFirefox) {
+    const executablePath = findBrowser("LUSINE_CHROMIUM", "chromium", "chromium-browser", "google-chrome");
+    return chromium.launch({ executablePath, args: [...quiet, ...(gpu ? softwareGpu : ["--disable-gpu"])] });
+  }
+  const firefoxUserPrefs = {
+    "dom.webgpu.enabled": gpu,
+    "gfx.webgpu.ignore-blocklist": true,
+    "dom.webgpu.allow-in-parent": true,
+    "ui.prefersReducedMotion": Number(!playing),
+  };
+  const executablePath = findBrowser("LUSINE_FIREFOX", "firefox-esr", "firefox");
+  return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
 }
 
 export function lusine(...words: string[]): { status: number | null; stdout: string; stderr: string } {
@@ -83,13 +103,17 @@ export function manifestOf(url: string): Manifest {
 
 /** The URL at which `lusine view` serves the program until the test ends. */
 export function served(t: TestContext, program: string, ...options: string[]): Promise<string> {
-  const end = new AbortController();
-  t.after(() => end.abort());
-  return servedUntil(end.signal, program, ...options);
+  return servedBy(t, "view", program, ...options);
 }
 
-export async function servedUntil(end: AbortSignal, program: string, ...options: string[]): Promise<string> {
-  const server = spawn(binary, ["view", program, "--no-open", ...options], { stdio: ["ignore", "pipe", "ignore"] });
+export function servedBy(t: TestContext, ...words: string[]): Promise<string> {
+  const end = new AbortController();
+  t.after(() => end.abort());
+  return servedUntil(end.signal, ...words);
+}
+
+export async function servedUntil(end: AbortSignal, ...words: string[]): Promise<string> {
+  const server = spawn(binary, [...words, "--no-open"], { stdio: ["ignore", "pipe", "ignore"] });
   end.addEventListener("abort", () => server.kill());
   const [first] = (await Promise.race([once(server.stdout, "data"), once(server, "exit")])) as unknown[];
   const url = /http:\S+/.exec(String(first))?.[0];
@@ -108,11 +132,11 @@ export interface Visit extends BrowserContextOptions {
 export async function visit(
   t: TestContext,
   url: string,
-  { gpu = false, playing, prepare, ...options }: Visit = {},
+  { gpu = false, playing = false, prepare, ...options }: Visit = {},
 ): Promise<Page> {
-  const args = [...quiet, ...(gpu ? softwareGpu : ["--disable-gpu"])];
-  const browser = browsers.get(gpu) ?? chromium.launch({ executablePath: findChromium(), args });
-  browsers.set(gpu, browser);
+  const key = `${gpu} ${inFirefox && playing}`;
+  const browser = browsers.get(key) ?? launch(gpu, playing);
+  browsers.set(key, browser);
   const reducedMotion = playing ? "no-preference" : "reduce";
   const page = await (await browser).newPage({ viewport: { width: 900, height: 700 }, reducedMotion, ...options });
   const problems: string[] = [];
@@ -177,6 +201,11 @@ export async function type(page: Page, label: string, text: string): Promise<voi
 /** Waits until every setting that was offered has been taken or refused. */
 export function settled(page: Page): Promise<void> {
   return page.locator('[aria-busy="true"]').waitFor({ state: "detached" });
+}
+
+/** Waits for two frames of the display. */
+export async function drawn(page: Page): Promise<void> {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 }
 
 /** Tries the assertions until they hold. */

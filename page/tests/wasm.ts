@@ -2,6 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { inflateSync } from "node:zlib";
+
+import { Machine } from "../src/wasm/machine";
+import * as harness from "./harness";
 import {
   assertNear,
   eventually,
@@ -58,6 +62,71 @@ test("a setting that makes the start endless is refused, and an endless step is 
   await eventually(async () => assert.equal(await valueOf(page, "marks"), 5));
   await press(page, "Play");
   await page.getByText("taking a long time").waitFor();
+  await press(page, "Pause");
+  await press(page, "Reset");
+  await page.getByText("taking a long time").waitFor({ state: "hidden" });
+  await press(page, "Step");
+  await untilStep(page, 1, 1);
+  assert.equal(await valueOf(page, "marks"), 5);
+});
+
+test("Reset ends an endless step that is streamed", async (t) => {
+  const text = "int n;\nvoid main() { while (lusine.step > 0) n = 3 + n % 2; }";
+  const page = await visit(t, await harness.served(t, write("stuck.lus", text)), { playing: true });
+  await page.getByText("press Reset").waitFor();
+  await press(page, "Pause");
+  await press(page, "Reset");
+  await untilStep(page, 0, 0);
+  await press(page, "Step");
+  await untilStep(page, 1, 1);
+});
+
+test("a check whose figure stays 0 is judged after ten seconds of playing", async (t) => {
+  const text = `float x;
+    void main() { x *= 2; }
+    output table<lusine.widget> panels = { lusine.playback { { rate = 0.2 } },
+      lusine.check { { label = "nought", measured = x, expected = 0, tolerance = 0 } },
+      lusine.check { { label = "one", measured = x, expected = 1, tolerance = 0 } } };`;
+  const page = await visit(t, exported(write("nought.lus", text), "live"));
+  for (const [taken, verdicts] of ["not yet,not yet", "✓ holds,✕ fails"].entries()) {
+    await press(page, "Step");
+    await untilStep(page, taken + 1);
+    assert.equal((await page.locator(".check .verdict").allInnerTexts()).join(), verdicts);
+  }
+});
+
+test("a proof's page repeats a trial that changes a size, in double precision, and ends where it did", async (t) => {
+  const text = `host struct { int count = 2; } settings;
+    table<float> rows(rows = settings.count);
+    void main() { rows += 1 + 1e-10; }
+    output table<lusine.widget> panels = {
+      lusine.playback { { rate = 1 } },
+      lusine.check { { label = "total", measured = sum(rows), expected = settings.count * 1000.0000001, tolerance = 1e-9 } },
+      lusine.trial { { set = "count = 3" } }, lusine.trial { { set = "count = 7" } }, lusine.trial { { set = "count = -1" } } };`;
+  assert.equal(lusine("verify", write("sizes.lus", text), "--out", `${harness.folder}/sizes`).status, 1);
+  const page = await visit(t, `file://${harness.folder}/sizes/index.html`, { playing: true });
+  assert.equal(await page.getByRole("link", { name: "Repeat" }).count(), 2);
+  await page.getByRole("link", { name: "Repeat count = 7" }).click();
+  await page.getByText("The run has finished.").waitFor();
+  assert.equal(await stepOf(page), 1000);
+  assertNear(await valueOf(page, "total"), 7000.0000007, 1e-9);
+  await page.goto(page.url().replace("trial=2", "trial=3"));
+  await page.getByText("no such trial").waitFor();
+});
+
+test("a rigid body's shape comes with the page from its file", async (t) => {
+  const corners = ["0 0 0", "3 0 0", "0 2 0", "0 0 1"].map((corner) => `v ${corner}\n`).join("");
+  write("wedge.obj", `${corners}f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n`);
+  const text = `var world = lusine.rigid.world<3>();
+    void main() { lusine.rigid.body(world, lusine.rigid.hull(lusine.step == 0 ? "wedge.obj" : "lost.obj"), density = 5 kg/m3); }
+    output table<lusine.widget> panels = { lusine.value { { label = "mass", quantity = sum(world.bodies.mass) } } };`;
+  const page = await visit(t, exported(write("wedge.lus", text), "live"));
+  assert.equal(await page.locator("#source").getAttribute("data-kind"), "wasm");
+  await press(page, "Step");
+  await untilStep(page, 1);
+  assertNear(await valueOf(page, "mass"), 5, 1e-9);
+  await press(page, "Step");
+  await page.locator(".notice.bad", { hasText: "`lost.obj` could not be read" }).waitFor();
 });
 
 test("a check is not judged once the run has failed", async (t) => {
@@ -105,4 +174,14 @@ test("rigid bodies move in a page as they do natively, also after a reset", asyn
   assertNear(await valueOf(page, "height"), values.height ?? NaN, 1e-4);
   await type(page, "mass", "-1 kg");
   await page.locator(".complaint", { hasText: "a mass must be positive" }).waitFor();
+});
+
+test("a world that may hold 50,000 bodies takes the memory of those that it has", () => {
+  const { wasm = "", rigid = "" } = harness.manifestOf(exported(write("dropped.lus", dropped), "live"));
+  const compile = (packed: string): WebAssembly.Module =>
+    new WebAssembly.Module(inflateSync(Buffer.from(packed, "base64")));
+  const machine = new Machine(compile(wasm), compile(rigid));
+  machine.run("start");
+  assert.equal(machine.run("step", 20).steps, 20);
+  assert.ok(machine.read({ column: 0, first: 0, count: 1 }).buffer.byteLength < 64e6);
 });

@@ -1,6 +1,7 @@
 // The little that the engine asks of WebGPU: numbered buffers of words, and dispatches over them.
 
 import { type Dispatch, item, launchBuffer, wordBytes } from "./plan";
+import { readBack } from "./read_back";
 
 export interface Prepared {
   readonly dispatch: Dispatch;
@@ -67,14 +68,7 @@ export class Device {
     this.encode(batch, encoder.beginComputePass());
     encoder.copyBufferToBuffer(item(this.buffers, buffer), offset * wordBytes, staging, 0, size);
     this.device.queue.submit([encoder.finish()]);
-    const [refusal] = await Promise.all([
-      this.device.popErrorScope(),
-      staging.mapAsync(GPUMapMode.READ, 0, size),
-    ]).catch((cause: unknown) => {
-      throw new Error("The GPU device was lost. Reload the page to start again.", { cause });
-    });
-    const bytes = staging.getMappedRange(0, size).slice(0);
-    staging.unmap();
+    const [refusal, bytes] = await Promise.all([this.device.popErrorScope(), readBack(this.device, staging, size)]);
     if (refusal) throw new Error(`The GPU refused a command: ${refusal.message}`);
     return bytes;
   }

@@ -42,6 +42,7 @@ export class LocalSource implements Source {
     private readonly program: Program,
     private readonly runner: Runner,
     private readonly another: () => Promise<Runner>,
+    readonly trouble?: Promise<string>,
   ) {
     for (const property of program.widgets.flatMap(({ properties }) => Object.values(properties))) {
       if (property?.type !== "column" || !property.grows) continue;
@@ -76,6 +77,14 @@ export class LocalSource implements Source {
     const outcome = await this.runner.step(steps);
     this.step += outcome.steps;
     return this.look(outcome, wanted);
+  }
+
+  interrupt(): void {
+    this.runner.interrupt?.();
+  }
+
+  close(): void {
+    this.runner.destroy();
   }
 
   private async tryOut(values: Values): Promise<string> {

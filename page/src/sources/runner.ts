@@ -14,6 +14,8 @@ export interface Rows {
 
 export interface Runner extends Pick<Engine, "reset" | "start" | "step" | "measure" | "variables" | "set" | "destroy"> {
   rows(column: number): number;
+  /** Rejects the calls in hand. A reset must follow. */
+  interrupt?(): void;
   /** All at once, since each wait may cost a frame. */
   read(wanted: Rows[]): Promise<Numbers[]>;
   /** Present if the columns are in the GPU's memory. */

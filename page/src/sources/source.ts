@@ -29,6 +29,8 @@ export interface Source {
   readonly description: string;
   /** A recording's fixed pace: steps from one frame to the next, and steps a second. */
   readonly pace?: { stride: number; rate: number };
+  /** Says what has broken it, if anything ever does between requests. */
+  readonly trouble?: Promise<string>;
   /** Takes SI values, which hold from the next call on, restarts included. */
   set(setting: Setting, values: number[]): void;
   /** Why the program would refuse to start with these values, or nothing. The run is left as it is. */
@@ -36,6 +38,10 @@ export interface Source {
   restart(wanted: number[]): Promise<Frame>;
   /** May take fewer steps than asked for. With none, it only measures again. */
   advance(steps: number, wanted: number[]): Promise<Frame>;
+  /** Ends a request that is taking too long, if it can. Only a restart may follow. */
+  interrupt?(): void;
+  /** Gives back what it holds. */
+  close?(): void;
 }
 
 /** How many samples a ring has been given after so many steps. */

@@ -23,6 +23,7 @@ export function openStream(program: Program, revision: string, reason: string): 
       settings[setting.name] = values;
     },
     refusalOf,
+    interrupt: () => void post("/interrupt", {}).catch(() => undefined),
     restart: () => request(true, 0),
     advance: (steps) => request(false, steps),
   };

@@ -10,25 +10,32 @@ import type { Source } from "./source";
 /** build.mjs gives it. */
 declare const WORKER_SCRIPT: string;
 
+let workerAddress: string | undefined;
+
 class WorkerRunner implements Runner {
-  private readonly worker = new Worker(URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: "text/javascript" })));
+  private worker: Worker | undefined;
   private readonly waiting: ((answer: Answer) => void)[] = [];
   private readonly settings: [number, number][] = [];
+  /** What the worker last sent of each column. */
+  private readonly sent = new Map<number, Numbers>();
   private latest: Answer = {};
   private lengths: ArrayLike<number> = [];
 
-  constructor() {
+  constructor(private readonly modules: Pick<Request, "module" | "rigid">) {}
+
+  async load(): Promise<this> {
+    this.worker = new Worker(
+      (workerAddress ??= URL.createObjectURL(new Blob([WORKER_SCRIPT], { type: "text/javascript" }))),
+    );
     this.worker.onmessage = ({ data }: MessageEvent<Answer>) => this.waiting.shift()?.(data);
     this.worker.onerror = () => this.waiting.shift()?.({ error: "The browser would not run a worker." });
-  }
-
-  async load(module: ArrayBuffer, rigid?: ArrayBuffer): Promise<this> {
-    this.lengths = (await this.ask({ module, rigid })).rows ?? [];
+    this.lengths = (await this.ask(this.modules)).rows ?? [];
     return this;
   }
 
   async reset(): Promise<void> {
     this.settings.length = 0;
+    if (!this.worker) await this.load();
     await this.ask({ reset: true });
   }
 
@@ -53,7 +60,13 @@ class WorkerRunner implements Runner {
   }
 
   destroy(): void {
-    this.worker.terminate();
+    this.worker?.terminate();
+    this.worker = undefined;
+  }
+
+  interrupt(): void {
+    this.destroy();
+    for (const answer of this.waiting.splice(0)) answer({ error: "it was interrupted." });
   }
 
   rows(column: number): number {
@@ -61,7 +74,12 @@ class WorkerRunner implements Runner {
   }
 
   async read(read: Rows[]): Promise<Numbers[]> {
-    return (await this.ask({ read })).columns ?? [];
+    const { columns = [] } = await this.ask({ read });
+    return read.map(({ column }, at) => {
+      const values = columns[at] ?? this.sent.get(column) ?? new Float64Array();
+      this.sent.set(column, values);
+      return values;
+    });
   }
 
   private async run(request: Request): Promise<Outcome> {
@@ -71,6 +89,7 @@ class WorkerRunner implements Runner {
   }
 
   private async ask(request: Request): Promise<Answer> {
+    if (!this.worker) throw new Error("WebAssembly could not run it: it was interrupted.");
     this.worker.postMessage({ ...request, settings: this.settings.splice(0) });
     const answer = await new Promise<Answer>((resolve) => this.waiting.push(resolve));
     if (answer.error !== undefined) throw new Error(`WebAssembly could not run it: ${answer.error}`);
@@ -86,7 +105,7 @@ export async function openWasm(
 ): Promise<Source> {
   const module = await inflate(packed);
   const rigid = packedRigid === undefined ? undefined : await inflate(packedRigid);
-  const open = (): Promise<Runner> => new WorkerRunner().load(module, rigid);
+  const open = (): Promise<Runner> => new WorkerRunner({ module, rigid }).load();
   const description = `Computed as you read, on this device's processor, in ${program.precision} precision. ${reason}`;
   return new LocalSource("wasm", description, program, await open(), open);
 }

@@ -2,6 +2,7 @@
 
 import { type Engine, GpuEngine, type Plan } from "../gpu/engine";
 import { arrayOf } from "../gpu/plan";
+import { readBack } from "../gpu/read_back";
 import type { Program } from "../manifest";
 import { LocalSource } from "./local";
 import type { Numbers, Rows, Runner } from "./runner";
@@ -23,14 +24,11 @@ function readerOf(device: GPUDevice, engine: Engine): Runner["read"] {
       offset += 4 * count;
     }
     device.queue.submit([encoder.finish()]);
-    await staging.mapAsync(GPUMapMode.READ, 0, size);
-    const bytes = staging.getMappedRange(0, size);
+    const bytes = await readBack(device, staging, size);
     offset = 0;
-    const parts = wanted.map(
+    return wanted.map(
       ({ column, count }) => new arrayOf[engine.storage(column).type](bytes.slice(offset, (offset += 4 * count))),
     );
-    staging.unmap();
-    return parts;
   };
 }
 
@@ -50,8 +48,20 @@ async function openRunner(device: GPUDevice, plan: Plan): Promise<Runner> {
   };
 }
 
-export async function openWebGpu(device: GPUDevice, program: Program, plan: Plan): Promise<Source> {
+function troubleWith(device: GPUDevice): Promise<string> {
+  return new Promise((resolve) => {
+    const advice = "Reload the page to start again.";
+    void device.lost.then(({ message }) =>
+      resolve(`The GPU device was lost, so the run has stopped. ${advice}\n${message}`),
+    );
+    device.addEventListener("uncapturederror", ({ error }) => resolve(`The GPU reported an error.\n${error.message}`));
+  });
+}
+
+export async function openWebGpu(adapter: GPUAdapter, program: Program, plan: Plan): Promise<Source> {
+  const { maxBufferSize, maxStorageBufferBindingSize } = adapter.limits;
+  const device = await adapter.requestDevice({ requiredLimits: { maxBufferSize, maxStorageBufferBindingSize } });
   const open = (): Promise<Runner> => openRunner(device, plan);
   const description = "Computed as you read, on this device's GPU, in single precision.";
-  return new LocalSource("webgpu", description, program, await open(), open);
+  return new LocalSource("webgpu", description, program, await open(), open, troubleWith(device));
 }

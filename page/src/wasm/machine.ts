@@ -77,15 +77,15 @@ export class Machine {
     this.slot(variable).fill(value);
   }
 
-  /** A copy. */
+  /** It is good until the machine next runs. */
   read({ column, first, count }: Rows): Numbers {
     const pointers = this.base + variablesAt + slotBytes * this.variableKinds.length;
     const address = this.view(kinds.unsigned, pointers, this.rows.length)[column];
-    return this.view(this.columnKinds[column], address, this.rows[column]).slice(first, first + count);
+    return this.view(this.columnKinds[column], address, first + count).subarray(first);
   }
 
   private instantiate(): Exports {
-    this.rigid = this.rigidModule && new Rigid(this.rigidModule, section(this.module, "program"), this.end);
+    this.rigid = this.rigidModule && new Rigid(this.rigidModule, this.module, this.end);
     const instance = new WebAssembly.Instance(this.module, { functions, native: this.rigid?.imports ?? {} });
     return instance.exports as unknown as Exports;
   }

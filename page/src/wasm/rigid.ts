@@ -7,14 +7,16 @@ const refused = 2;
 interface Exports {
   memory: WebAssembly.Memory;
   _initialize(): void;
-  prepare(end: number, packedBytes: number): number;
+  prepare(end: number): number;
+  room(bytes: number): number;
+  add_mesh(): void;
   load(): void;
   call(native: number): number;
   publish(): void;
   message(): number;
 }
 
-/** It imports what reads files and checkpoints, and a page asks for neither. */
+/** It imports what reads checkpoints, which a page never asks for. */
 function importsOf(module: WebAssembly.Module): WebAssembly.Imports {
   const imports: Record<string, WebAssembly.ModuleImports> = {};
   for (const { module: from, name } of WebAssembly.Module.imports(module)) {
@@ -33,19 +35,26 @@ export class Rigid {
   private readonly exports: Exports;
 
   /** `end` is that of the program's state. */
-  constructor(module: WebAssembly.Module, packed: ArrayBuffer, end: number) {
+  constructor(module: WebAssembly.Module, program: WebAssembly.Module, end: number) {
     this.exports = new WebAssembly.Instance(module, importsOf(module)).exports as unknown as Exports;
     this.exports._initialize();
-    const address = this.exports.prepare(end, packed.byteLength);
-    if (address === 0) throw new Error("There is not enough memory for the rigid bodies.");
-    new Uint8Array(this.exports.memory.buffer).set(new Uint8Array(packed), address);
-    this.exports.load();
+    if (!this.exports.prepare(end)) throw new Error("There is not enough memory for the rigid bodies.");
+    this.hand(program, "mesh", "add_mesh");
+    this.hand(program, "program", "load");
     this.imports = { memory: this.exports.memory, call: (native: number) => this.call(native) };
   }
 
   /** A stage has ended, and its tables are to be read. */
   publish(): void {
     this.exports.publish();
+  }
+
+  private hand(program: WebAssembly.Module, section: string, taker: "add_mesh" | "load"): void {
+    for (const bytes of WebAssembly.Module.customSections(program, section)) {
+      const address = this.exports.room(bytes.byteLength);
+      new Uint8Array(this.exports.memory.buffer).set(new Uint8Array(bytes), address);
+      this.exports[taker]();
+    }
   }
 
   private call(native: number): number {

@@ -20,11 +20,23 @@ export interface Answer {
   rows?: Int32Array;
   outcome?: Outcome;
   variables?: Float64Array;
-  columns?: Numbers[];
+  /** One that is as it was last sent, such as a mesh, is left out. */
+  columns?: (Numbers | undefined)[];
   error?: string;
 }
 
 let machine: Machine | undefined;
+const sent = new Map<number, Numbers>();
+
+function ifChanged(column: number, values: Numbers): Numbers | undefined {
+  const last = sent.get(column);
+  let row = 0;
+  while (last && row < values.length && values[row] === last[row]) row++;
+  if (row === values.length && row === last?.length) return undefined;
+  const copy = values.slice();
+  sent.set(column, copy);
+  return copy;
+}
 
 function answer({ module, rigid, reset, settings = [], stage, steps, read = [] }: Request): Answer {
   if (module) machine = new Machine(new WebAssembly.Module(module), rigid && new WebAssembly.Module(rigid));
@@ -33,14 +45,13 @@ function answer({ module, rigid, reset, settings = [], stage, steps, read = [] }
   if (reset) running.reset();
   for (const [variable, value] of settings) running.set(variable, value);
   const outcome = stage && running.run(stage, steps);
-  const columns = read.map((rows) => running.read(rows));
+  const columns = read.map((rows) => ifChanged(rows.column, running.read(rows)));
   return { rows: module && running.rows, outcome, variables: running.variables(), columns };
 }
 
 addEventListener("message", ({ data }: MessageEvent<Request>) => {
   try {
-    const reply = answer(data);
-    postMessage(reply, { transfer: reply.columns?.map(({ buffer }) => buffer) });
+    postMessage(answer(data));
   } catch (error) {
     postMessage({ error: error instanceof Error ? error.message : String(error) });
   }

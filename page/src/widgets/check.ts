@@ -1,10 +1,15 @@
 import { maxIndex } from "d3-array";
 
 import { element, setText, setVerdict } from "../dom";
+import type { Program } from "../manifest";
 import type { Panel } from "../panel";
 import { checkDigits, differenceUnit, showQuantity, showValue } from "../show";
+import { rateOf } from "../sources/pace";
 import type { Frame } from "../sources/source";
 import { valuesOf, type Widget } from "../values";
+
+// Of playing at normal speed. A figure that has stayed 0 for so long is taken to be 0.
+const patienceSeconds = 10;
 
 /**
  * Follows a run, to tell when a check has something to say. A page cannot see an assignment, so a figure counts as
@@ -17,19 +22,22 @@ class Readiness {
   private held = false;
 
   constructor(
-    private readonly callsStop: boolean,
+    private readonly program: Program,
     private readonly counts: boolean,
   ) {}
 
-  ready({ step, state, message }: Frame, fresh: boolean, values: number[], holds: boolean): boolean {
+  ready(frame: Frame, fresh: boolean, values: number[], holds: boolean): boolean {
+    const { step, state, message } = frame;
+    const { callsStop } = this.program;
     if (fresh) [this.first, this.measured, this.held] = [values, false, false];
     const changed = values.some((value, at) => !Object.is(value, this.first[at]));
     const given = values.some((value) => value !== 0 && !Number.isNaN(value));
-    this.measured ||= changed || ((given || this.counts) && !this.callsStop);
+    const late = step >= patienceSeconds * rateOf(this.program, frame);
+    this.measured ||= changed || (callsStop ? this.counts && late : given || this.counts || late);
     this.held ||= holds && (this.measured || given);
     // A stop with a message is a recording's, not the program's.
     if (state === "stopped" && message === "") return true;
-    return step > 0 && this.measured && (this.held || !this.callsStop);
+    return step > 0 && this.measured && (this.held || !callsStop);
   }
 }
 
@@ -42,7 +50,7 @@ export function check(widget: Widget, panel: Panel): void {
   const found = element("data");
   const wanted = element("small");
   panel.readout(widget.label("measured"), "wide check", found, " ", verdict, wanted);
-  const readiness = new Readiness(widget.program.callsStop, measured.format.kind !== "real");
+  const readiness = new Readiness(widget.program, measured.format.kind !== "real");
   panel.follow({
     update(frame, fresh) {
       const [values = [], targets = [], allowed = []] = [measured, expected, tolerance].map((side) =>
