@@ -143,20 +143,24 @@ std::string constants_of(const Experiment& experiment, const Scales& scales, con
   const bool live = purpose == Purpose::page;
   std::string ends(ends_names[static_cast<std::size_t>(chain.ends)]);
   std::ranges::replace(ends, '-', '_');
-  const double rate = scales.pace / timing.interval * (live ? experiment.speed : 1);
+  const double rate = scales.pace / timing.interval;
+  const std::string pace = scales.pace == 1
+                               ? "At 1× it plays in real time."
+                               : fmt::format("At 1× it plays {:g} s of the motion each second.", scales.pace);
   const double between_samples = std::min(scales.period / 50, timing.duration / 200);
   return fmt::format(
       "const given = {{\n"
       "  ends = lusine.chain.ends.{}, cubic = {} N/m2, quartic = {} N/m3, highest = {} rad/s,\n"
       "  duration = {} s, interval = {} s, first_step = {}, max_dt = {} s, every = {}, rate = {},\n"
       "  live = {}, drawn = {}, outlined = {}, modal = {}, spacing = {} m, background = {},\n"
+      "  pace = {},\n"
       "}};\n",
       ends, literal(experiment.cubic), literal(experiment.quartic), literal(scales.highest), literal(timing.duration),
       literal(timing.interval), experiment.dt.has_value(),
       // An adaptive step across a chain at rest would run far ahead of the reader's pointer.
       literal(live ? scales.period / 20 : 0), static_cast<int>(std::clamp(between_samples / timing.interval, 1.0, 1e6)),
       literal(rate), live, chain.count <= most_drawn, chain.count > most_traced, shows_modes(chain, purpose),
-      literal(experiment.spacing.value_or(1.5 * scales.stretch)), literal(experiment.look.background));
+      literal(experiment.spacing.value_or(1.5 * scales.stretch)), literal(experiment.look.background), literal(pace));
 }
 
 // Of a long chain, a few masses that are evenly spread.

@@ -159,7 +159,7 @@ int view(const ChainOptions& options, chain::Experiment experiment, runtime::Opt
   const chain::Program program(experiment, chain::Purpose::page);
   begin(program, how);
   how.compiler.files = program.files();
-  return serve({program.source(), how}, options, false);
+  return serve({.source = program.source(), .options = how, .speed = experiment.speed}, options, false);
 }
 
 int run(const ChainOptions& options) {
