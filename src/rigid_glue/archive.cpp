@@ -143,7 +143,12 @@ void exchange_contact(Archive& archive, rigid::Contact<D>& contact) {
   archive["force"].exchange(contact.force);
   archive["friction"].exchange(contact.friction);
   archive["twist"].exchange(contact.twist);
-  if (archive.layout() >= 2) archive["rolling"].exchange(contact.rolling);
+  if (archive.layout() >= 2) {
+    archive["rolling"].exchange(contact.rolling);
+    archive["softest"].exchange(contact.softest);
+    archive["stiffened"].exchange(contact.stiffened);
+    archive["sag"].exchange(contact.sag);
+  }
   exchange_material(archive["material"], contact.material);
   for (int point = 0; point < rigid::most_points<D>; ++point) exchange_point(archive["points"], contact, point);
 }

@@ -31,6 +31,12 @@ class Archive {
 
   void exchange(double& value);
 
+  void exchange(float& value) {
+    double number = value;
+    exchange(number);
+    value = static_cast<float>(number);
+  }
+
   template <typename Whole>
     requires std::is_integral_v<Whole>
   void exchange(Whole& value) {

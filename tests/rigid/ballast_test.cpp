@@ -50,6 +50,20 @@ TEST_IN_BOTH(Ballast, HeavyBodiesShareTheirMomentumThroughLightOnes) {
   for (const int body : {striker, struck}) EXPECT_NEAR(world.body(body).velocity[0], 1, 0.01);
 }
 
+TEST_IN_BOTH(Ballast, SmoothShimsAreNotSqueezedOutUnderAnyLoad) {
+  for (const double slab : {1e5, 1e7, 1e9}) {
+    World<D> world = on_earth<D>();
+    const Material smooth{0, 0, 0};
+    for (int i = 0; i < 120; ++i) put(world, box(at<D>(0.2, 0.1, 0.2)), at<D>(0.5 * i, 0.05), 1, smooth);
+    put(world, box(at<D>(62, 0.5, 0.2)), at<D>(29.75, 0.35), slab, smooth);
+    add_ground(world);
+    world.set_velocity(0, join<D>(at<D>(-0.25, 0), {}));
+    run(world, 0.25);
+    EXPECT_NEAR(world.body(0).velocity[0], -0.25, 2e-3) << slab;
+    EXPECT_NEAR(world.body(1).velocity[0], 0, 2e-3) << slab;
+  }
+}
+
 TEST(Ballast, DoesNotSlowASmoothShimUnderAHeavySlab) {
   World<2> world = on_earth<2>();
   add_ground(world);

@@ -6,38 +6,51 @@
 namespace lusine::rigid {
 namespace {
 
-double deepest_overlap(const World<3>& world) {
-  const Scene<3>& scene = world.scene();
-  const auto pose_of = [&](const Shape<3>& shape) { return scene.bodies[shape.body].pose * shape.pose; };
+template <int D>
+double deepest_overlap(const World<D>& world) {
+  const Scene<D>& scene = world.scene();
+  const auto pose_of = [&](const Shape<D>& shape) { return scene.bodies[shape.body].pose * shape.pose; };
   double most = 0;
-  for (const Contact<3>& contact : scene.contacts) {
-    const Shape<3>& first = scene.shapes[contact.first_shape];
-    const Shape<3>& second = scene.shapes[contact.second_shape];
+  for (const Contact<D>& contact : scene.contacts) {
+    const Shape<D>& first = scene.shapes[contact.first_shape];
+    const Shape<D>& second = scene.shapes[contact.second_shape];
     if (contact.near)
       most = std::max(most, -collide(*first.geometry, pose_of(first), *second.geometry, pose_of(second), 0).gap);
   }
   return most;
 }
 
-// The deepest overlap while 160 bodies fall from up to 5 m into a bin, and that which is left after 2.5 s.
-std::pair<double, double> overlaps_in_pour(const Geometry<3>& geometry) {
+// The deepest overlap while 160 bodies fall into a bin, from up to 5 m in space and 22 m in the plane, and that which
+// is left when they have settled.
+template <int D>
+std::pair<double, double> overlaps_in_pour(const Geometry<D>& geometry) {
   Dice dice(3);
-  World<3> world = on_earth<3>();
+  World<D> world = on_earth<D>();
   add_ground(world);
-  for (const Vector<3>& side : {at<3>(1, 0), at<3>(-1, 0), at<3>(0, 0, 1), at<3>(0, 0, -1)})
-    fix(world, plane(side), {-side}, {0.5});
+  for (int axis = 0; axis < D; axis += 2) {
+    for (const Vector<D>& side : {Vector<D>::axis(axis), -Vector<D>::axis(axis)})
+      fix(world, plane(side), {-side}, {0.5});
+  }
   for (int i = 0; i < 160; ++i) {
-    Pose<3> pose = dice.pose<3>(0.02);
-    const int layer = i / 16;
-    pose.position += at<3>(0.48 * (i % 4 - 1.5), 0.3 + 0.55 * layer, 0.48 * (i / 4 % 4 - 1.5));
-    world.add(NewBody<3>{.shapes = {shape_of(geometry, {})}, .pose = pose, .mass = 1});
+    Pose<D> pose = dice.pose<D>(0.02);
+    const int layer = i / (D == 2 ? 4 : 16);
+    pose.position += at<D>(0.48 * (i % 4 - 1.5), 0.3 + 0.55 * layer, 0.48 * (i / 4 % 4 - 1.5));
+    world.add(NewBody<D>{.shapes = {shape_of(geometry, {})}, .pose = pose, .mass = 1});
   }
   double most = 0;
-  for (int step = 0; step < 300; ++step) {
+  for (int step = 0; step < (D == 2 ? 480 : 300); ++step) {
     world.step();
     most = std::max(most, deepest_overlap(world));
   }
   return {most, deepest_overlap(world)};
+}
+
+TEST(Overlap, InAPourOfThinBodiesInThePlaneIsAShareOfTheirThickness) {
+  for (const Geometry<2>& geometry : {box(at<2>(0.02, 0.4)), capsule<2>(0.01, 0.4)}) {
+    const auto [most, left] = overlaps_in_pour(geometry);
+    EXPECT_LT(most, 0.25 * 0.02);
+    EXPECT_LT(left, 0.05 * 0.02);
+  }
 }
 
 TEST(Overlap, InAPourIsAShareOfTheThicknessAndDoesNotLast) {

@@ -114,6 +114,25 @@ TEST_IN_BOTH(Shock, ABoxDoesNotReboundFromALargePyramid) {
   EXPECT_LT(rise_of(world, {put(world, cube<D>(0.2), at<D>(0, 3.8), 3)}, 0.7), 5e-4);
 }
 
+// The pyramid has sunk by 17 mm, and each of these calls for shorter substeps.
+TEST(Shock, AVastPyramidDoesNotRiseWhateverLandsOnIt) {
+  World<2> world = on_earth<2>();
+  add_ground(world);
+  const int top = add_pyramid(world, 60, 0).back();
+  run(world, 2);
+  const Snapshot<2> settled = world.save();
+  const Vector<2> above = position(world, top) + at<2>(0, 0.25);
+  for (const auto& [mass, speed] : {std::pair(1.0, 4.0), {1, 30}, {6, 4}, {30, 0}, {30, 4}}) {
+    world.restore(settled);
+    const int box = put(world, cube<2>(0.2), above, mass);
+    world.set_velocity(box, join<2>(at<2>(0, -speed), {}));
+    EXPECT_LT(rise_of(world, {box}, 0.5), 1.5e-3) << mass << " kg at " << speed;
+  }
+  world.restore(settled);
+  world.set_velocity(put(world, cube<2>(0.2), at<2>(6.2, 0.15)), join<2>({}, {200}));
+  EXPECT_LT(rise_of(world, {top}, 0.5), 1.5e-3);
+}
+
 TEST_IN_BOTH(Shock, AStackStandsUnderAHeavyBoxThatLandsOffCentre) {
   World<D> world = on_earth<D>();
   add_ground(world);

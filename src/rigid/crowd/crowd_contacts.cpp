@@ -87,7 +87,13 @@ void Crowd<D>::fill(int slab) {
   if (std::ssize(batches) > 2 * colours.back() + most_idle_batches) batches = std::vector<Batch<D>>();
   if (std::ssize(batches) < colours.back()) batches.resize(colours.back());
   // The last sweep looks a substep past the step's end.
-  const Filling<D> filling{scene_, members_.data(), slabs_.free(), dt_, dt_ + time_, push_rate_};
+  const Filling<D> filling{scene_,
+                           members_.data(),
+                           slabs_.free(),
+                           dt_,
+                           dt_ + time_,
+                           push_rate_,
+                           shock_.span > 0 ? 0 : static_cast<float>(time_)};
   for_ranges(colours.back(), contact_grain / batch_width,
              [&, &load = loads_[slab]](std::size_t begin, std::size_t end) {
                fill_batches<D>(filling, std::span(load.seatings).subspan(begin),

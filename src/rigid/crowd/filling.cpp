@@ -1,5 +1,6 @@
 #include "rigid/crowd/filling.h"
 
+#include "rigid/crowd/sag.h"
 #include "rigid/scene/bracing.h"
 #include "rigid/scene/course.h"
 #include "rigid/scene/points.h"
@@ -7,8 +8,6 @@
 namespace lusine::rigid {
 namespace {
 
-// An overlap of more than this share of the size is deep: no load accounts for it, and few contacts have one.
-constexpr double deep_share = 0.1;
 // The least gap of a contact that has no points.
 constexpr double no_gap = 1e100;
 
@@ -62,6 +61,7 @@ class Quarter {
       set(point.axis, cross(on_first, normal_), cross(on_second, normal_), pressures[i]);
       put(point.first_gap, gap);
     }
+    keep_overlaps(gaps);
     const Answers deep = least_gap < -deep_share * size_;
     put(batch_->most_push, size_ * choose(deep, Four(most_push_rate), Four(filling_->push_rate)));
 
@@ -146,6 +146,20 @@ class Quarter {
     Scene<D>& scene = *filling_->scene;
     for (unsigned lanes = bits_of(wanted); lanes != 0; lanes &= lanes - 1)
       brace(scene.contacts[contacts_[std::countr_zero(lanes)] - scene.contacts.data()], scene, filling_->horizon);
+  }
+
+  void keep_overlaps(const std::array<Four, most_points<D>>& gaps) const {
+    const float substep = filling_->giving;
+    for (int lane = 0; lane < 4; ++lane) {
+      if ((contacts_[lane]->softest == substep && !contacts_[lane]->stiffened) || (bits_of(taken_) >> lane & 1) == 0)
+        continue;
+      std::array<double, most_points<D>> own{};
+      for (int i = 0; i < most_points<D>; ++i) own[i] = in_lane(gaps[i], lane);
+      auto& contacts = filling_->scene->contacts;
+      const double give = batch_->first_give[lane_ + lane] + batch_->second_give[lane_ + lane];
+      const double kept = kept_overlap(contacts[contacts_[lane] - contacts.data()], own, give, substep);
+      for (auto& point : batch_->points) point.first_gap[lane_ + lane] += static_cast<float>(kept);
+    }
   }
 
   bool has_rims() const {

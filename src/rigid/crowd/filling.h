@@ -37,6 +37,7 @@ struct Filling {
   double dt = 0;
   double horizon = 0;    // The time for which contacts are aimed.
   double push_rate = 0;  // For an overlap that is not deep.
+  float giving = 0;      // The substep, or zero in a shock.
 };
 
 // Contacts are aimed as they go in.

@@ -28,6 +28,9 @@ constexpr double least_ballast_share = 5e-7;
 
 // A blow closes a contact by at most this share of the size in a substep.
 constexpr double travel_share = 0.5;
+// One on a heap that is still closes it by this share, unless that takes more than so many substeps.
+constexpr double dent_share = 0.01;
+constexpr double most_denting_substeps = 64;
 
 // A spring has just been let go if its force is this many times what its joint bore in the last step.
 constexpr double sudden_rise = 10;
@@ -129,6 +132,10 @@ double rate_for_tower(const Stature& stature, double gravity, const Stacking& st
 }
 
 double rate_for_blow(const Stature& stature, double speed) { return speed / (travel_share * stature.smallest); }
+
+double rate_for_dent(const Stature& stature, double speed, double dt) {
+  return std::min(speed / (dent_share * stature.smallest), most_denting_substeps / dt);
+}
 
 double ballast_for_force(const Burden& burden, double force, double friction) {
   return std::clamp(ballast_share * friction / gripping, least_ballast_share, ballast_share) *

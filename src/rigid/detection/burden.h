@@ -64,6 +64,9 @@ double rate_for_tower(const Stature& stature, double gravity, const Stacking& st
 // So that bodies which meet at this speed do not sink through the smallest.
 double rate_for_blow(const Stature& stature, double speed);
 
+// So that a heap which a body strikes at this speed does not give, and throw it back.
+double rate_for_dent(const Stature& stature, double speed, double dt);
+
 // The least mass that a body is given while it passes on a force.
 double ballast_for_force(const Burden& burden, double force, double friction);
 
@@ -74,8 +77,8 @@ double rate_for_force(const Burden& burden, double force, double give);
 // the square of the way in which they stray by a quarter of the size. Its whirl is the square of their way in a step,
 // over that.
 inline double leeway_of(double size, double arm) { return arm > 0 ? size * arm / 2 : infinity; }
-// In space, edges that cross can roll past each other, so a slender body's way is also a share of its thickness.
-inline double leeway_in_space(double size, double arm) {
+// A slender body's end can turn past its neighbour's, so its own way is also a share of its thickness.
+inline double own_leeway(double size, double arm) {
   const double way = size * larger(0.3, 2 * size / arm);
   return smaller(leeway_of(size, arm), way * way);
 }

@@ -99,7 +99,7 @@ void Planner<D>::read_bodies(double dt, bool sleeping) {
         }
         const bool loaded = squared(body.load) > 0;
         const double gain = loaded ? body.speed(acceleration(body, body.pose.turn, gravity)) : body.free() ? weight : 0;
-        const double leeway = D == 3 ? leeway_in_space(body.size, body.arm) : leeway_of(body.size, body.arm);
+        const double leeway = own_leeway(body.size, body.arm);
         const double turn = dt * length(angular(body.velocity));
         const double swing = turn * body.arm;
         const double reach = body.asleep ? 0 : swing + dt * (length(linear(body.velocity)) + dt * gain);

@@ -86,9 +86,11 @@ class Planner {
     bool tall = false;
     bool stirred = false;  // It may have a shock.
     bool top = false;
+    bool squeezed = false;  // A body without friction may bear a far heavier one.
     double reach = 0;
     double thrown = 0;
     double closing = 0;        // The highest speed at which two of its bodies will meet, if that is high.
+    double denting = 0;        // The highest at which a light body strikes a large heap that is still.
     double leeway = infinity;  // The least of its bodies',
     double whirl = 0;          // and the most, now or after a blow.
     double pressure = 0;       // The most on a contact, if it has joints.
@@ -120,6 +122,7 @@ class Planner {
   void share_joints();
 
   // In islands_paths.cpp.
+  void find_squeezes();
   void choose_paths();
 
   // In islands_crowds.cpp.

@@ -90,8 +90,9 @@ void Planner<D>::form_crowds() {
   for (Tally& tally : tallies_) {
     if (tally.path != Path::crowd) continue;
     const Burden burden = burden_of(tally.stature, gravity, tally.reach / (dt_ * dt_));
-    double rate = rate_for_pile(tally.stature, std::max(gravity, burden.pull), tally.grounded);
-    rate = std::max(rate, rate_for_blow(tally.stature, tally.closing));
+    double rate =
+        std::max({rate_for_pile(tally.stature, std::max(gravity, burden.pull), tally.grounded),
+                  rate_for_blow(tally.stature, tally.closing), rate_for_dent(tally.stature, tally.denting, dt_)});
     if (tally.stacking.flat > 0)
       rate = std::max(rate, rate_for_tower(tally.stature, gravity, tally.stacking, tally.contacts, D));
     const int rounds = rounds_for(tally.whirl);

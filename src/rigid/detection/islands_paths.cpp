@@ -20,10 +20,35 @@ constexpr int contacts_on_mesh = 12;  // For each body. No heap has so many, and
 constexpr int exacting_contacts = 16;
 constexpr double exacting_ratio = 50;
 
+// A crowd's contacts give, and so tilt a little. Under a vast load that squeezes out a body which has less than this
+// friction. So its island is a mechanism at any size, if the ratio of masses is so many times the contacts.
+constexpr double least_grip = 1e-3;
+constexpr double squeezing_ratio = 200;
+
 }  // namespace
 
 template <int D>
+void Planner<D>::find_squeezes() {
+  const auto is_light = [](const Tally& tally, double mass) {
+    return tally.contacts > exacting_contacts && tally.stature.heaviest > squeezing_ratio * tally.contacts * mass;
+  };
+  if (std::ranges::none_of(tallies_, [&](const Tally& tally) { return is_light(tally, tally.stature.lightest); }))
+    return;
+  std::vector<double> grips(briefs_.size(), -1);
+  for (const Tie& tie : plan_.ties) {
+    const double friction = scene_->contacts[tie.contact].material.friction;
+    for (const int body : {tie.first, tie.second}) grips[body] = std::max(grips[body], friction);
+  }
+  for (int body = 0; body < std::ssize(briefs_); ++body) {
+    const int island = connections_.island_of(body);
+    if (island < 0 || grips[body] < 0 || grips[body] >= least_grip) continue;
+    tallies_[island].squeezed |= is_light(tallies_[island], briefs_[body].mass);
+  }
+}
+
+template <int D>
 void Planner<D>::choose_paths() {
+  find_squeezes();
   const auto is_delicate = [](const Tally& tally) {
     const Stature& stature = tally.stature;
     const bool is_column = tally.contacts > plain_contacts / 8 && tally.contacts <= stature.bodies + 2 &&
@@ -35,6 +60,7 @@ void Planner<D>::choose_paths() {
   const auto kind_of = [&](const Tally& tally) { return tally.joints > 0 ? 2 : is_delicate(tally) ? 1 : 0; };
   const auto is_exacting = [](const Tally& tally) {
     const Stature& stature = tally.stature;
+    if (tally.squeezed) return true;
     return tally.contacts <= exacting_contacts && tally.joints <= exacting_contacts &&
            (tally.mounted || (tally.top && stature.bodies == 1) ||
             stature.heaviest > exacting_ratio * stature.lightest);
@@ -44,7 +70,7 @@ void Planner<D>::choose_paths() {
   for (Tally& tally : tallies_) {
     if (!tally.awake && tally.grounded) continue;
     const bool delicate = is_delicate(tally);
-    const bool is_small = tally.contacts <= (delicate ? delicate_contacts : plain_contacts);
+    const bool is_small = tally.squeezed || tally.contacts <= (delicate ? delicate_contacts : plain_contacts);
     tally.path = tally.contacts + tally.joints == 0 ? Path::alone : is_small ? Path::mechanism : Path::crowd;
     if (tally.contacts > 0 && !is_exacting(tally))
       wanted[kind_of(tally)] += (is_small ? tally.contacts : 0) + contacts_in_joint * tally.joints;

@@ -26,8 +26,11 @@ constexpr double together_share = 5e-3;
 constexpr double least_spreads = 8;
 // A lump is still if that spread is less than this many of its bodies' sizes a second.
 constexpr double still_rate = 2e-2;
-// To sweep a greater heap for each light body that falls on it would make the end of every pour slow.
+// To sweep a greater heap for each light body that falls on it would make the end of every pour slow. Such a blow
+// is a dent, which only gets more substeps, unless it has the momentum of so many of the heap's bodies at the hard
+// speed.
 constexpr int most_still_bodies = 1000;
+constexpr double most_denting_blow = 32;
 // A point that closes no faster than it would fall in this many steps only trembles.
 constexpr double tremor_steps = 2;
 // Joints make a shock dear, and so does a heap that only one light body strikes. There it must be as fast as a fall of
@@ -94,10 +97,12 @@ void Planner<D>::find_shocks() {
     const Brief& first = briefs_[tie.first];
     const Brief& second = briefs_[tie.second];
     const Shock least = least_shock(tally, tie, hard);
-    if (least.span <= tally.shock.span) continue;
+    if (least.speed == infinity || (tally.shock.span > 0 && least.span <= tally.shock.span)) continue;
     if (length(first.stride - second.stride) + first.swing + second.swing <= least.speed * dt_) continue;
     const double speed = striking_speed(*scene_, scene_->contacts[tie.contact], dt_);
-    if (speed > least.speed) note(tally, speed, least.span);
+    if (speed <= least.speed) continue;
+    if (least.span == 0) tally.denting = std::max(tally.denting, speed);
+    if (least.span > 0) note(tally, speed, least.span);
   }
   for (const Tie& tie : joints_) {
     Tally& tally = tallies_[connections_.island_of(tie)];
@@ -158,7 +163,7 @@ void Planner<D>::find_lumps() {
   }
 }
 
-// The slowest blow at a tie that would be a shock.
+// The slowest blow at a tie that would be a shock, or with no span a dent.
 template <int D>
 LUSINE_INLINE Shock Planner<D>::least_shock(const Tally& tally, const Tie& tie, double hard) const {
   const Stature& stature = tally.stature;
@@ -179,18 +184,20 @@ LUSINE_INLINE Shock Planner<D>::least_shock(const Tally& tally, const Tie& tie, 
   const auto spread = [](const Lump& lump) {
     return std::sqrt(std::max(0.0, lump.squares / lump.bodies - squared(lump.strides / lump.bodies)));
   };
-  const bool is_still =
-      greater.bodies <= most_still_bodies && spread(greater) < still_rate * dt_ * stature.sizes / stature.bodies;
+  const bool is_still = spread(greater) < still_rate * dt_ * stature.sizes / stature.bodies;
   const bool is_heavy = lesser.mass * greater.bodies >= heavy_bodies * greater.mass ||
                         mobilities_[is_first_greater ? tie.second : tie.first] != Mobility::free;
   if (!is_still && !is_heavy) return {};
   const double least = least_spreads * std::hypot(spread(first), spread(second)) + slop_share * stature.smallest;
   // The blow must be that of the whole lump.
+  const double way = length(first.strides / first.bodies - second.strides / second.bodies);
   const auto strays = [&](const Lump& lump, int body) {
-    return length(briefs_[body].stride - lump.strides / lump.bodies) > least / 4;
+    return length(briefs_[body].stride - lump.strides / lump.bodies) > std::max(least, way / least_spreads) / 4;
   };
   if (strays(first, tie.first) || strays(second, tie.second)) return {};
-  return {std::max(least / dt_, is_heavy ? 0 : hard), static_cast<int>(2 * std::sqrt(bodies))};
+  const bool only_dents = !is_heavy && greater.bodies > most_still_bodies &&
+                          lesser.mass * way * greater.bodies < most_denting_blow * hard * dt_ * greater.mass;
+  return {std::max(least / dt_, is_heavy ? 0 : hard), only_dents ? 0 : static_cast<int>(2 * std::sqrt(bodies))};
 }
 
 template void Planner<2>::find_shocks();

@@ -104,6 +104,8 @@ struct Contact {
   // It is then kept on the axis, as a ball's is at its centre.
   std::uint8_t rims = 0;
   Pairing pairing = Pairing::other;
+  bool stiffened = false;  // Its latest substep in a crowd was shorter than
+  float softest = 0;       // the longest that it has had there.
   double size = 0;
   double clearance = 0;  // The gap is at least this.
   double margin = 0;     // The points were all those within this,
@@ -123,6 +125,7 @@ struct Contact {
   Material material;
   std::array<PointPair<D>, most_points<D>> points{};  // In the bodies' frames.
   std::array<Grip, most_points<D>> grips{};
+  double sag = 0;                                // The overlap that it had when it was stiffened.
   std::array<Vector<D>, D == 3 ? 2 : 0> axes{};  // Of cylinders, in the bodies' frames and as long as their radii.
 };
 
