@@ -13,6 +13,8 @@ interface Range {
   log: boolean;
 }
 
+// A value of more letters than this gets a line to itself.
+const besideLabel = 12;
 const sliderSteps = 200;
 const singlePrecision = { least: 2 ** -126, most: 2 ** 127 };
 
@@ -114,6 +116,8 @@ export class Control {
     this.shown = values;
     if (this.box instanceof HTMLInputElement && this.box.type === "checkbox") this.box.checked = Boolean(values[0]);
     else this.box.value = text;
+    // It stays so, lest the control jump about.
+    if (this.box.type === "text" && text.length > besideLabel) this.element.classList.add("long");
     const { low, high, log } = this.range;
     const [value = 0] = values;
     const share = log ? Math.log(Math.max(value / low, 1)) / Math.log(high / low) : (value - low) / (high - low);

@@ -6,11 +6,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
 
-import { eventually, exported, folder, lusine, manifestOf, pixels, visit, write } from "./harness";
+import { exported, folder, lusine, manifestOf, pixels, visit, write } from "./harness";
+import { picture } from "./pictures";
 
 const side = 100;
 
-/** The colours of the flat patches, apart from the ground. */
+/** The colours of the flat patches. */
 function patches(points: number[][]): number[][] {
   const counts = new Map<string, number>();
   for (const point of points) counts.set(point.join(), (counts.get(point.join()) ?? 0) + 1);
@@ -42,10 +43,10 @@ test("a page and a file give the same colours to maps, choices, names and what h
   const maps = { viridis: 5, plasma: 5, inferno: 5, magma: 5, coolwarm: 5, grey: 5 };
   for (const [panel, count] of Object.entries({ ...maps, usual: 3, given: 4, bodies: 3 })) {
     const filed = patches(await pixelsOfFile(page, join(out, `${panel}.png`)));
-    const canvas = page.getByRole("img", { name: `Picture of ${panel}` });
-    await canvas.scrollIntoViewIfNeeded();
-    await eventually(async () => assert.equal(patches(await pixels(canvas, side)).length, count, panel));
-    for (const colour of patches(await pixels(canvas, side))) {
+    const shown = await picture(page, panel, side);
+    const colours = patches(shown).filter((colour) => colour.join() !== shown[0]?.join());
+    assert.equal(colours.length, count, panel);
+    for (const colour of colours) {
       assert.ok(
         filed.some((other) => near(colour, other)),
         `${panel}: ${colour.join()} is not among ${filed.join(" ")}`,

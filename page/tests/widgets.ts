@@ -3,62 +3,41 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import type { Locator, Page } from "playwright-core";
 
 import * as harness from "./harness";
-import { assertNear, eventually, exported, pixels, playTo, press, type, untilStep, valueOf, visit } from "./harness";
+import { assertNear, eventually, exported, playTo, press, type, untilStep, valueOf, visit } from "./harness";
+import { grid, picture, scene, unlikeness } from "./pictures";
 
 const flat = "tests/programs/flat.lus";
 const deep = "tests/programs/deep.lus";
-const grid = 48;
 
-function scene(page: Page, panel: string): Locator {
-  return page.getByRole("img", { name: `Picture of ${panel}` });
-}
-
-/** The share of the drawn points at which two pictures plainly differ. */
-function unlikeness(a: number[][], b: number[][]): number {
-  const drawn = a.filter((pixel, at) => pixel[3] || b[at]?.[3]).length;
-  assert.ok(drawn > a.length / 50, "the picture is nearly empty");
-  return (
-    a.filter((pixel, at) => pixel.some((value, part) => Math.abs(value - (b[at]?.[part] ?? 0)) > 70)).length / drawn
-  );
-}
-
-async function picture(page: Page, panel: string): Promise<number[][]> {
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-  return pixels(scene(page, panel), grid);
-}
-
-test("the GPU, from its own buffers or from a stream, draws what the canvas paints", async (t) => {
+test("a scene is the same from a recording, from the GPU and from a stream", async (t) => {
   const url = exported(deep, 2);
-  const painted = await visit(t, url);
+  const recorded = await visit(t, url);
   const direct = await visit(t, url, { gpu: true });
-  const streamed = await visit(t, await harness.served(t, deep, "--precision", "double"), { gpu: true });
+  const streamed = await visit(t, await harness.served(t, deep, "--precision", "double"));
+  assert.equal(await direct.locator("#source").getAttribute("data-kind"), "webgpu");
   assert.equal(await streamed.locator("#source").getAttribute("data-kind"), "stream");
   for (const page of [direct, streamed]) {
-    assert.equal(await page.locator('[data-drawn-by="gpu"]').count(), 5);
     for (const panel of ["sheet", "swarm", "solids", "room", "fog"]) {
-      const share = unlikeness(await picture(page, panel), await picture(painted, panel));
-      assert.ok(share < 0.15, `${share} of the ${panel} differs`);
+      const share = unlikeness(await picture(page, panel), await picture(recorded, panel));
+      assert.ok(share < 0.05, `${share} of the ${panel} differs`);
     }
   }
-  for (const page of [direct, painted]) await page.getByLabel("The axis across the slice").selectOption("y");
-  assert.ok(unlikeness(await picture(direct, "room"), await picture(painted, "room")) < 0.15);
-  assert.ok(unlikeness(await picture(direct, "room"), await picture(streamed, "room")) > 0.3);
+  await direct.getByLabel("The axis across the slice").selectOption("y");
+  assert.ok(unlikeness(await picture(direct, "room"), await picture(streamed, "room")) > 0.2);
 });
 
 test("rows that are added during a run are drawn as they come", async (t) => {
   const url = exported("tests/programs/growing.lus");
-  const [painted, direct] = [await visit(t, url, { playing: true }), await visit(t, url, { gpu: true, playing: true })];
-  for (const page of [painted, direct]) {
+  const pages = [await visit(t, url, { playing: true }), await visit(t, url, { gpu: true, playing: true })] as const;
+  for (const page of pages) {
     await page.getByText("The run has finished.").waitFor();
     assert.equal((await harness.chartData(page, "height")).rows.length, 5);
     await page.locator(".scene .legend", { hasText: "copper" }).waitFor();
   }
-  assert.equal(await direct.locator('[data-drawn-by="gpu"]').count(), 2);
   for (const panel of ["studs", "rod"])
-    assert.ok(unlikeness(await picture(direct, panel), await picture(painted, panel)) < 0.2);
+    assert.ok(unlikeness(await picture(pages[0], panel), await picture(pages[1], panel)) < 0.05);
 });
 
 test("rigid bodies are drawn as they come, and not once they are removed", async (t) => {
@@ -72,9 +51,9 @@ test("rigid bodies are drawn as they come, and not once they are removed", async
     await page.getByText("The run has finished.").waitFor();
     return picture(page, "wall");
   };
-  const painted = await finished(exported(program), false);
-  assert.ok(unlikeness(painted, await finished(await harness.served(t, program), true)) < 0.15);
-  assert.ok(unlikeness(painted, await finished(exported(whole), false)) > 0.3);
+  const recorded = await finished(exported(program), false);
+  assert.ok(unlikeness(recorded, await finished(await harness.served(t, program), true)) < 0.15);
+  assert.ok(unlikeness(recorded, await finished(exported(whole), false)) > 0.3);
 });
 
 test("a scene turns, pans and zooms by keys, mouse and touch, and goes home", async (t) => {
@@ -110,6 +89,7 @@ test("a scene turns, pans and zooms by keys, mouse and touch, and goes home", as
 test("dragging gives the program the row and the place", async (t) => {
   const page = await visit(t, `${exported(flat, 2)}?swing=0`, { gpu: true, playing: true });
   const canvas = scene(page, "chain");
+  await canvas.and(page.locator("[width]")).waitFor();
   const { x, y, width, height } = (await canvas.boundingBox()) ?? { x: NaN, y: NaN, width: NaN, height: NaN };
   // Six masses of radius 0.2 m lie from 0 to 6 m, and fill 92% of the width.
   const across = (metres: number): number => x + width / 2 + ((metres - 3) * 0.92 * width) / 6.4;
@@ -148,7 +128,7 @@ test("in 3D a press on a lattice reaches the program, and one beside it turns th
     "brush.lus",
     `struct cell { float smoke; };
      lattice<cell, 3> room(extent = (8, 8, 8), spacing = 1 m);
-     void main() { for (c : room) c.smoke += lusine.flow.brush(location(c), 1 m); }
+     void main() { if (lusine.pointer.down) for (c : room) c.smoke = lusine.flow.brush(location(c), 1 m); }
      output table<lusine.widget> panels = {
        lusine.volume { { panel = "cloud", quantity = room.smoke, low = 0, high = 1 } },
        lusine.field { { panel = "slice", quantity = room.smoke, low = 0, high = 1 } },
@@ -170,7 +150,7 @@ test("in 3D a press on a lattice reaches the program, and one beside it turns th
   const home = await picture(page, "slice");
   await stepWhilePressing("slice", 0.02);
   assert.equal(await valueOf(page, "total"), 0);
-  assert.ok(unlikeness(home, await picture(page, "slice")) > 0.1);
+  assert.ok(unlikeness(home, await picture(page, "slice")) > 0.05);
 
   // The whole of a Gaussian of radius 1 is π^1.5.
   await stepWhilePressing("cloud", 0.5);

@@ -81,6 +81,12 @@ TEST(Export, HoldsTheFormulaRendererOnlyForFormulas) {
   EXPECT_FALSE(holds(page("x").html, "KaTeX"));
 }
 
+TEST(Export, HoldsThreeJsOnlyForAScene) {
+  EXPECT_TRUE(holds(export_page(subject_of("struct dot { float<m> position; }; table<dot> dots(rows = 1);")).html,
+                    "three.js authors"));
+  EXPECT_FALSE(holds(export_page(subject_of("float<m> length;")).html, "three.js authors"));
+}
+
 TEST(Frames, LeaveOutColumnsThatHaveNotChanged) {
   const Subject subject = subject_of(counting_program);
   const auto simulation = simulate(subject, build(subject));
