@@ -64,6 +64,11 @@ can_test_page() {
     (($(node --print 'parseInt(process.versions.node)') >= 20))
 }
 
+can_test_firefox() {
+  { [[ -n ${LUSINE_FIREFOX:-} ]] || has firefox-esr || has firefox; } && has xvfb-run &&
+    [[ -d $LUSINE_ENV/share/vulkan/icd.d ]]
+}
+
 test_with_sanitizers() {
   local pattern=$1 part parts=()
   for part in "${sanitized_parts[@]}"; do
@@ -86,7 +91,10 @@ dev_test() {
   use_python || say "leaving out the Python tests, which need micromamba, mamba or conda"
   if ! can_test_page; then
     say "leaving out the page's tests, which need Chromium and Node.js 20"
-    without=(--exclude-regex '^page$')
+    without=(--exclude-regex '^page')
+  elif ! can_test_firefox; then
+    say "leaving out the page's tests in Firefox, which need it, xvfb-run and the environment's Vulkan driver"
+    without=(--exclude-regex '^page.firefox$')
   fi
   exclusively build/.lock build_tests
   # Here, so that no test has to wait for it.

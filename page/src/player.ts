@@ -6,8 +6,8 @@ import { rateOf } from "./sources/pace";
 import type { Frame, Source } from "./sources/source";
 
 export interface View {
-  /** The columns to read back for the next frame. A survey, about once a second, may ask for large ones. */
-  wants?(survey: boolean): number[];
+  /** The columns to read back for the next frame. */
+  wants?(): number[];
   /** `fresh` marks the first frame of a run. */
   update(frame: Frame, fresh: boolean): void;
   /** Takes a frame that is not shown, but that a trail goes through. */
@@ -171,7 +171,7 @@ export class Player {
   private async begin(): Promise<void> {
     this.stale = false;
     this.tellPaused(false);
-    const frame = await this.source.restart(this.wanted(true));
+    const frame = await this.source.restart(this.wanted());
     this.trouble = "";
     this.owed = 0;
     this.clock = performance.now();
@@ -195,15 +195,14 @@ export class Player {
     if (this.owed < 1 && !this.stale && (this.stepping || !this.held)) return;
     this.stale = false;
     this.tellPaused(this.held && !this.playing);
-    const survey = !this.playing || now - this.surveyed.time >= surveyMilliseconds;
     const fast = this.smooth && this.speed > 1;
     const most = this.smooth ? Math.ceil(fast ? normal * frameSeconds : rate * smoothSeconds) : Infinity;
-    let frame = await this.take(most, survey);
+    let frame = await this.take(most);
     while (fast && this.owed >= 1 && frame.state === "running" && performance.now() - now < passingMilliseconds) {
       for (const view of this.views) view.pass?.(frame);
-      frame = await this.take(most, survey);
+      frame = await this.take(most);
     }
-    if (survey) {
+    if (!this.playing || now - this.surveyed.time >= surveyMilliseconds) {
       this.achieved = this.playing ? (1000 * (frame.step - this.surveyed.step)) / (now - this.surveyed.time || 1) : 0;
       this.surveyed = { time: now, step: frame.step };
     }
@@ -211,18 +210,18 @@ export class Player {
   }
 
   /** Of the steps that are owed. */
-  private async take(most: number, survey: boolean): Promise<Frame> {
+  private async take(most: number): Promise<Frame> {
     const stride = this.source.pace?.stride ?? 1;
     const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride, Math.max(most, stride));
     this.owed -= steps;
     const begun = performance.now();
-    const frame = await this.source.advance(steps, this.wanted(survey));
+    const frame = await this.source.advance(steps, this.wanted());
     if (steps > 0) this.throttle.learn(steps / stride, performance.now() - begun);
     return frame;
   }
 
-  private wanted(survey: boolean): number[] {
-    return this.views.flatMap((view) => view.wants?.(survey) ?? []);
+  private wanted(): number[] {
+    return this.views.flatMap((view) => view.wants?.() ?? []);
   }
 
   private show(frame: Frame, fresh: boolean): void {

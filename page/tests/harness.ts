@@ -31,11 +31,7 @@ const softwareGpu = [
 
 export const folder = mkdtempSync(join(tmpdir(), "lusine-page-"));
 const browsers = new Map<string, Promise<Browser>>();
-let inFirefox = process.env.LUSINE_BROWSER === "firefox";
-
-export function useFirefox(): void {
-  inFirefox = true;
-}
+const inFirefox = process.env.LUSINE_BROWSER === "firefox";
 
 after(async () => {
   for (const browser of browsers.values()) await (await browser).close();
@@ -50,7 +46,7 @@ function findBrowser(variable: string, ...names: string[]): string {
   return found;
 }
 
-/** Firefox is the system's own, over WebDriver BiDi. Its WebGPU is Mesa's software driver. */
+/** Firefox is the system's own, over WebDriver BiDi. It has WebGL only with a display, and WebGPU through Vulkan. */
 function launch(gpu: boolean, playing: boolean): Promise<Browser> {
   if (!inFirefox) {
     const executablePath = findBrowser("LUSINE_CHROMIUM", "chromium", "chromium-browser", "google-chrome");
@@ -60,10 +56,13 @@ function launch(gpu: boolean, playing: boolean): Promise<Browser> {
     "dom.webgpu.enabled": gpu,
     "gfx.webgpu.ignore-blocklist": true,
     "dom.webgpu.allow-in-parent": true,
+    "webgl.force-enabled": true,
     "ui.prefersReducedMotion": Number(!playing),
   };
   const executablePath = findBrowser("LUSINE_FIREFOX", "firefox-esr", "firefox");
-  return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
+  // Debian's own software driver is too old to pass the page's probe.
+  const env = { VK_DRIVER_FILES: `${process.env.LUSINE_ENV}/share/vulkan/icd.d`, ...process.env };
+  return firefox.launch({ channel: "moz-firefox", executablePath, env, firefoxUserPrefs });
 }
 
 export function lusine(...words: string[]): { status: number | null; stdout: string; stderr: string } {
@@ -193,7 +192,10 @@ export async function playTo(page: Page, step: number, speed = "10"): Promise<vo
 
 export async function type(page: Page, label: string, text: string): Promise<void> {
   const box = page.getByRole("textbox", { name: label });
-  await box.fill(text);
+  // Firefox tells of a change only if keys made it.
+  await box.selectText();
+  await box.press("Delete");
+  await box.pressSequentially(text);
   await box.press("Enter");
   await settled(page);
 }
@@ -242,14 +244,16 @@ export async function chartData(page: Page, chart: string): Promise<{ heading: s
 }
 
 /** Red, green, blue and opacity at each point of a grid over the canvas, by rows. */
-export function pixels(canvas: Locator, side: number): Promise<number[][]> {
-  return canvas.evaluate((shown: HTMLCanvasElement, count) => {
+export async function pixels(canvas: Locator, side: number): Promise<number[][]> {
+  // One text crosses from the page much faster than many arrays.
+  const text = await canvas.evaluate((shown: HTMLCanvasElement, count) => {
     const copy = new OffscreenCanvas(count, count).getContext("2d");
     if (copy) copy.imageSmoothingEnabled = false;
     copy?.drawImage(shown, 0, 0, count, count);
-    const data = [...(copy?.getImageData(0, 0, count, count).data ?? [])];
-    return Array.from({ length: count * count }, (_, at) => data.slice(4 * at, 4 * at + 4));
+    return copy?.getImageData(0, 0, count, count).data.join() ?? "";
   }, side);
+  const data = text.split(",").map(Number);
+  return Array.from({ length: side * side }, (_, at) => data.slice(4 * at, 4 * at + 4));
 }
 
 export function assertNear(found: number, wanted: number, tolerance: number): void {

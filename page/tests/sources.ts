@@ -18,6 +18,7 @@ function grid(side: number, rate: number): string {
 /** The software adapter passes for a card. */
 function feignCard(page: Page): Promise<unknown> {
   return page.addInitScript(() => {
+    if (!("gpu" in navigator)) return;
     Object.defineProperty(GPUAdapter.prototype, "info", { value: { architecture: "card", description: "" } });
   });
 }
@@ -50,6 +51,7 @@ test("a card gets only a program that has much to do at once, and that is too he
 test("a GPU that reports finished work only when it is given more does not hold the run up", async (t) => {
   const prepare = (page: Page): Promise<unknown> =>
     page.addInitScript(() => {
+      if (!("gpu" in navigator)) return;
       /* eslint-disable @typescript-eslint/unbound-method */
       const { mapAsync } = GPUBuffer.prototype;
       const { submit } = GPUQueue.prototype;

@@ -39,7 +39,7 @@ export interface Outcome {
   readonly fault: RaisedFault | null;
 }
 
-/** Row `r` is the 32-bit word `firstWord + r` of the buffer, which can be bound whole as storage, or copied from. */
+/** Row `r` is the 32-bit word `firstWord + r` of the buffer, which can be copied from. */
 export interface ColumnStorage {
   readonly buffer: GPUBuffer;
   readonly firstWord: number;
@@ -60,7 +60,7 @@ export interface Engine {
   /** Takes effect before the next call. */
   set(variable: number, value: number): void;
   readColumn(column: number, first: number, count: number): Promise<ColumnValues>;
-  /** Where the last finished call left the column. A step may move it: draw or copy it before starting another. */
+  /** Where the last finished call left the column. A step may move it: copy it before starting another. */
   storage(column: number): ColumnStorage;
   destroy(): void;
 }

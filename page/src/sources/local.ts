@@ -115,7 +115,6 @@ export class LocalSource implements Source {
       ...(fault && this.explain(fault)),
       variables: this.runner.variables(),
       columns: this.columns,
-      storage: this.runner.storage,
     };
   }
 

@@ -1,7 +1,7 @@
 // A program that runs on this device. Variables, columns and faults are named by their positions in the program, and
 // values are held values, not SI.
 
-import type { ColumnStorage, Engine, Outcome, RaisedFault } from "../gpu/engine";
+import type { Engine, Outcome, RaisedFault } from "../gpu/engine";
 import type { Numbers } from "./source";
 
 export type { Numbers, Outcome, RaisedFault };
@@ -18,6 +18,4 @@ export interface Runner extends Pick<Engine, "reset" | "start" | "step" | "measu
   interrupt?(): void;
   /** All at once, since each wait may cost a frame. */
   read(wanted: Rows[]): Promise<Numbers[]>;
-  /** Present if the columns are in the GPU's memory. */
-  readonly storage?: (column: number) => ColumnStorage;
 }

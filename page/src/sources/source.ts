@@ -1,6 +1,5 @@
 // Where a page's numbers come from: WebGPU, WebAssembly, the native process, or a recording.
 
-import type { ColumnStorage } from "../gpu/engine";
 import type { Ring, Setting } from "../manifest";
 
 export type Numbers = Float64Array | Float32Array | Int32Array | Uint32Array;
@@ -16,8 +15,6 @@ export interface Frame {
   readonly variables: Float64Array;
   /** Rings, and the columns last wanted. */
   readonly columns: ReadonlyMap<number, Numbers>;
-  /** Present if the columns are in the GPU's memory. */
-  readonly storage?: (column: number) => ColumnStorage;
 }
 
 /** Settings, with their SI values. */

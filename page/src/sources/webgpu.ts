@@ -44,7 +44,6 @@ async function openRunner(device: GPUDevice, plan: Plan): Promise<Runner> {
     destroy: () => engine.destroy(),
     rows: (column) => engine.storage(column).rows,
     read: readerOf(device, engine),
-    storage: (column) => engine.storage(column),
   };
 }
 

@@ -135,7 +135,8 @@ ir::Block when_paused(Context& context, const File& file) {
   if (!file.space->entries.contains("while_paused")) return {};
   ir::Block body = stage(context, [&] { call_entry(context, file, "while_paused"); });
   return stage(context, [&] {
-    const Node& flag = load_expression(context, "while_paused", "lusine.pointer.paused");
+    const std::string name = "lusine.pointer.paused";
+    const Node& flag = load_expression(context, name, name);
     const Scalar paused = context.options.on_page ? evaluate_condition(context, flag, *file.scope) : boolean(false);
     context.emitter.branch(emit(context, paused), std::move(body));
   });
