@@ -159,6 +159,17 @@ test("the view cannot be turned or moved under the floor", async (t) => {
   }
 });
 
+test("a floor that the program did not ask for hides nothing that falls out of the frame", async (t) => {
+  const program = write(
+    "fallen.lus",
+    `table<vector<float<m>, 3>> balls = { vector(0 m, -2.6 m, 0 m) };
+     output table<lusine.widget> panels = {
+       lusine.scene { low = vector<float<m>, 3>(-2 m), high = vector<float<m>, 3>(2 m) },
+       lusine.particles { position = balls, radius = 0.3 m, colour = "red" } };`,
+  );
+  assert.ok((await count(await open(t, program), isRed)) > 100);
+});
+
 test("a ball casts a shadow on the floor", async (t) => {
   const state = `host struct { float opacity = 1; } settings;
     table<vector<float<m>, 3>> balls = { vector(0 m, -1 m, 0 m) };`;
@@ -248,7 +259,7 @@ test("a scene can fill the window, with the playback controls", async (t) => {
   await press(page, "Full screen");
   await eventually(async () => {
     const { width, height } = (await scene(page).boundingBox()) ?? assert.fail();
-    assert.ok(width === 900 && height > 620);
+    assert.ok(width === 900 && height > 580);
   });
   await press(page, "Step");
   await page.keyboard.press("Escape");

@@ -47,7 +47,6 @@ const tiles: Shader = {
       float far = max(distance(spot, middle) / reach, length(spot.xz) / ${widestFloor}.0);
       return vec4(colour, 1.0 - smoothstep(0.25, 1.0, far));
     }`,
-  backing: true,
 };
 
 export class Backdrop {
@@ -62,10 +61,17 @@ export class Backdrop {
     even: { value: new Color() },
     odd: { value: new Color() },
   };
-  private readonly tiles = new Shape(tiles, this.floor);
+  private tiles: Shape | undefined;
 
-  draw(sight: Sight, box: Box3, floor: number | undefined, boxed: boolean): void {
+  /** A floor that the program has not `placed` hides nothing. */
+  draw(
+    sight: Sight,
+    box: Box3,
+    floor: number | undefined,
+    { boxed, placed }: Record<"boxed" | "placed", boolean>,
+  ): void {
     const { world, camera } = sight;
+    this.tiles ??= new Shape({ ...tiles, backing: placed ? "hides" : "sheer" }, this.floor);
     world.background = this.covering(camera) ?? themed("stage");
     if (floor !== undefined && camera.deep) this.drawTiles(sight, box, floor);
     if (floor !== undefined && !camera.deep) this.drawGround(sight, floor);
@@ -103,7 +109,7 @@ export class Backdrop {
     tile.value = side / camera.unit;
     phase.value.set((camera.centre.x / side) % 2, (camera.centre.z / side) % 2);
     [even.value, odd.value] = [themed("floor"), themed("tile")];
-    this.tiles.show(sight, 6);
+    this.tiles?.show(sight, 6);
   }
 
   private drawGround(sight: Sight, height: number): void {

@@ -97,6 +97,10 @@ export class Camera {
     return pixel > 0 && Number.isFinite(at[0] + at[1]) ? at : undefined;
   }
 
+  shows([across, down]: Pixel): boolean {
+    return across > 0 && across < this.width && down > 0 && down < this.height;
+  }
+
   /** The line of sight through a pixel. */
   ray([across, down]: Pixel): Ray {
     const { eye } = this;

@@ -57,7 +57,7 @@ export function nameMarks(layers: Layer[], camera: Camera, frame: Frame, widthOf
       const [across, down] = camera.project(point) ?? [NaN, NaN];
       const left = across + radius / camera.pixelAt(point) + 4;
       const right = left + widthOf(text);
-      if (!(text && right > 0 && left < camera.width && down > 0 && down < camera.height)) return [];
+      if (!text || Number.isNaN(left) || !camera.shows([across, down])) return [];
       if (taken.some((other) => left < other.right && right > other.left && Math.abs(down - other.down) < lineHeight))
         return [];
       // A cube's corner is nearly two radii from its centre.

@@ -61,7 +61,7 @@ export class Pointer implements Grip {
     const { layers, camera } = this.scene;
     if (!this.heard || !this.untried) return undefined;
     const places = layers.flatMap((layer) => layer.handle?.(frame) ?? []).map((point) => camera.project(point));
-    return places.find((pixel) => pixel && pick(layers, camera, frame, pixel));
+    return places.find((pixel) => pixel && camera.shows(pixel) && pick(layers, camera, frame, pixel));
   }
 
   hover(pixel?: Pixel): boolean {

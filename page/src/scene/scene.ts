@@ -60,7 +60,8 @@ export class Scene implements View, Surroundings {
       act("Fit", "See it all", () => camera.goHome()),
       fullScreenButton(this.element),
     );
-    this.element.append(this.screen.notice, element("div", { class: "plot" }, this.screen.canvas, tools), this.legends);
+    this.element.append(this.screen.notice, element("div", { class: "plot" }, this.screen.canvas), this.legends);
+    this.legends.append(tools);
     followGestures(this.screen.canvas, camera, this.pointer, () => this.redraw());
 
     const kept = keep(`scene ${title}`, () =>
@@ -163,8 +164,9 @@ export class Scene implements View, Surroundings {
     const { frame, camera, box, layers, world, pointer } = this;
     if (!frame) return undefined;
     this.read(frame);
-    const boxed = this.hasLattice || (this.framed && !this.framing?.optional("floor") && this.holdsOnlyPoints);
-    camera.spare = this.framed && !boxed;
+    const placed = this.framing?.optional("floor") !== undefined;
+    const boxed = this.hasLattice || (this.framed && !placed && this.holdsOnlyPoints);
+    camera.spare = this.framed && !boxed && this.floor !== undefined;
     camera.aim(box, this.floor, width, height);
     world.clear();
     if (camera.deep) {
@@ -176,7 +178,7 @@ export class Scene implements View, Surroundings {
       const level = (share: number): number => (6 * (number + share)) / (layers.length + 1) - 3;
       return { world, camera, frame, ground, level };
     };
-    this.backdrop.draw(sight(0), box, this.floor, boxed);
+    this.backdrop.draw(sight(0), box, this.floor, { boxed, placed });
     const taken = pointer.held ?? pointer.hovered(frame);
     layers.forEach((layer, at) => layer.draw(sight(at + 1), layer === taken?.layer ? taken.anchor.row : undefined));
     this.screen.canvas.style.cursor = pointer.held ? "grabbing" : taken ? "grab" : pointer.open ? "crosshair" : "";

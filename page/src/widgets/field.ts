@@ -31,7 +31,7 @@ const shader: Shader = {
       ivec2 at = ivec2(clamp(cell, vec2(0), cells - 0.5));
       return rowOf(colours, at.x + int(cells.x) * at.y);
     }`,
-  backing: true,
+  backing: "hides",
 };
 
 function controls(slice: Slice): HTMLElement {

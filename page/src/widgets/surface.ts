@@ -46,8 +46,11 @@ export function surface(widget: Widget, panel: Panel): void {
     const [a = [], b = [], c = []] = corners.columns.map((id) => frame.columns.get(id));
     const rows = new Int32Array(3 * count);
     for (let item = 0; item < count; item++) {
-      const three = [a[item] ?? -1, b[item] ?? -1, c[item] ?? -1];
-      if (three.every((row) => row >= 0 && row < live)) rows.set(three, 3 * item);
+      const [first, second, third] = [a[item] ?? -1, b[item] ?? -1, c[item] ?? -1];
+      if (Math.min(first, second, third) < 0 || Math.max(first, second, third) >= live) continue;
+      rows[3 * item] = first;
+      rows[3 * item + 1] = second;
+      rows[3 * item + 2] = third;
     }
     return rows;
   };

@@ -78,7 +78,10 @@ export function volume(widget: Widget, panel: Panel): void {
       const { camera, frame } = sight;
       if (frame !== loaded) {
         const rank = colouring.ranks((loaded = frame));
-        for (let row = 0; row < ranks.length; row++) ranks[row] = rank(row);
+        for (let row = 0; row < ranks.length; row++) {
+          const level = rank(row);
+          ranks[row] = Number.isNaN(level) ? uniforms.clear.value : level;
+        }
         texture.needsUpdate = true;
       }
       // The axis whose layers the line of sight crosses most often.

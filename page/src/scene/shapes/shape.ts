@@ -41,8 +41,8 @@ export interface Shader {
   fragment: string;
   /** It can be seen through whatever its `tint`. */
   misty?: boolean;
-  /** It is blended with what is drawn before it, and yet hides what is drawn later. */
-  backing?: boolean;
+  /** It is blended with what is drawn before it, and `hides` what is drawn later behind it, or does not. */
+  backing?: "hides" | "sheer";
   casts?: boolean;
 }
 
@@ -130,12 +130,16 @@ export class Shape {
 
   private mesh(pass: Pass, deep: boolean): Mesh {
     const { misty, backing, casts } = this.shader;
-    const whole = !deep || misty === true || backing === true;
+    const whole = !deep || misty === true || backing !== undefined;
     const blended = whole || pass === "veiled";
     const range = whole ? opacities.any : blended ? opacities.partial : opacities.full;
     const material = this.material(deep ? ["DEEP"] : [], range, blended);
     // Depth cannot be blended, so the edge of what is solid covers some of a pixel's samples.
-    material.setValues({ alphaToCoverage: !blended, depthWrite: pass === "solid", lights: deep });
+    material.setValues({
+      alphaToCoverage: !blended,
+      depthWrite: pass === "solid" && backing !== "sheer",
+      lights: deep,
+    });
     const mesh = new Mesh(this.geometry, material);
     [mesh.frustumCulled, mesh.matrixAutoUpdate] = [false, false];
     mesh.castShadow = deep && casts === true && pass === "solid";

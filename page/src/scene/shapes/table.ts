@@ -2,6 +2,8 @@
 
 import { DataTexture, FloatType, RGBAFormat, UnsignedByteType } from "three";
 
+import { renderer } from "../renderer";
+
 const widthBits = 12;
 const width = 2 ** widthBits;
 // Room to spare, so that a table that grows is seldom made anew.
@@ -23,6 +25,7 @@ export abstract class Table<Rows> {
     if (rows > this.capacity || rows < this.capacity / 4 - 1) {
       const wanted = Math.max(Math.ceil(rows * (this.value ? growth : 1)), 1);
       const [across, down] = [Math.min(wanted, width), Math.ceil(wanted / width)];
+      if (down > renderer().largest(2)) throw new Error("This scene is too large for this device to draw.");
       this.capacity = across * down;
       this.value?.dispose();
       this.value = this.texture(across, down);
