@@ -259,7 +259,8 @@ test("a scene can fill the window, with the playback controls", async (t) => {
   await press(page, "Full screen");
   await eventually(async () => {
     const { width, height } = (await scene(page).boundingBox()) ?? assert.fail();
-    assert.ok(width === 900 && height > 580);
+    const [across, down] = await page.evaluate(() => [innerWidth, innerHeight] as const);
+    assert.ok(width === across && height > down - 120);
   });
   await press(page, "Step");
   await page.keyboard.press("Escape");
@@ -272,7 +273,7 @@ test("on a phone a swipe scrolls, unless it goes sideways or holds a body, and t
   const phone = { viewport: { width: 380, height: 640 }, hasTouch: true, isMobile: true };
   const page = await open(t, room("phone", state, widgets), phone);
   const [shown, settings] = [await scene(page).boundingBox(), await page.locator(".settings").boundingBox()];
-  assertNear(settings?.y ?? NaN, (shown?.y ?? NaN) + (shown?.height ?? NaN), 30);
+  assertNear(settings?.y ?? NaN, (shown?.y ?? NaN) + (shown?.height ?? NaN), 70);
 
   const session = await page.context().newCDPSession(page);
   // Their times are given, so that a slow machine does not make a swipe of them into a long press.

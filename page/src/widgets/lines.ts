@@ -16,8 +16,9 @@ const pointsInTurn = 16;
 const lead = 0.15;
 // So many coils are too small to look like coils.
 const mostCoils = 500;
-// A casing is this many pixels wider than its line. A line needs one if its brightness is so near to the stage's.
+// A casing is this many pixels wider than its line. A thin line needs one if its brightness is so near to the stage's.
 const casingPixels = 2;
+const widestCased = 8;
 const leastContrast = 0.2;
 
 function brightness(colour: Colour): number {
@@ -71,6 +72,7 @@ export function lines(widget: Widget, panel: Panel): void {
       const radius = given === undefined ? pixel * Math.min((0.07 * camera.width) / count, 12) : given / 2;
       const coiled = coils && radius > pixel;
       const thickness = coiled ? Math.min(pixel + radius / 8, 3.5 * pixel) : (given ?? 0);
+      if (cased && thickness > widestCased * pixel) continue;
       const [pixels, extra] = [given === undefined && !coiled ? plainPixels : 1, cased ? casingPixels : 0];
       const piece: Piece = (start, finish) =>
         strokes.add(start, finish, colour, pixels + extra, thickness + extra * pixel);
