@@ -63,14 +63,11 @@ class Renderer {
     await sleep(0);
     while (this.waiting.size > 0) {
       const begun = performance.now();
-      const displayed = new Promise(requestAnimationFrame);
       for (const subject of [...this.waiting]) {
         this.waiting.delete(subject);
         await this.draw(subject).catch((error: unknown) => subject.fail(messageOf(error)));
       }
-      const rest = Math.min((performance.now() - begun - easyMilliseconds) / 2, longestRest);
-      await displayed;
-      await sleep(rest);
+      await sleep(Math.min((performance.now() - begun - easyMilliseconds) / 2, longestRest));
     }
     this.working = false;
   }
