@@ -152,8 +152,7 @@ void refuse_clashes(const ChainOptions& options) {
   if (options.flags.interval && !options.csv) throw Refusal("--interval is the time between the rows of --csv");
 }
 
-int view(const ChainOptions& options, chain::Experiment experiment, runtime::Options how) {
-  experiment.look.background = options.pictures.background.value_or("");
+int view(const ChainOptions& options, const chain::Experiment& experiment, runtime::Options how) {
   // The page shows the same numbers as the command.
   how.compiler.precision = ir::Precision::double_;
   const chain::Program program(experiment, chain::Purpose::page);
@@ -170,6 +169,7 @@ int run(const ChainOptions& options) {
   runtime::Options how = options.simulation();
   chain::Experiment experiment = options.flags.parse(*options.ledger);
   experiment.speed = wanted.speed.value_or(1);
+  experiment.look.background = options.pictures.background.value_or("");
   if (options.view) return view(options, experiment, how);
   const chain::Chain& chain = experiment.chain;
   if ((options.shapes || options.matrix) && chain.count > chain::matrix_limit) {
