@@ -108,7 +108,10 @@ test("view compiles again for a new size", async (t) => {
 });
 
 test("view takes a text that the program holds, unless the program refuses it", async (t) => {
-  const page = await visit(t, await served(t, "examples/planets.lus"));
+  const program = `host struct { text centre = "Sun"; } settings;
+    int row = lusine.orbits.row_named(lusine.orbits.solar_system.name, settings.centre);
+    output table<lusine.widget> panels = { lusine.value { { label = "energy", quantity = row } } };`;
+  const page = await visit(t, await served(t, write("centre.lus", program)));
   await type(page, "centre", "Vulcan");
   await page.locator(".complaint", { hasText: "`Vulcan` is not in the program" }).waitFor();
   await type(page, "centre", "energy");

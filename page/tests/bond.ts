@@ -88,9 +88,13 @@ function displayWithPeriod(milliseconds: number): (page: Page) => Promise<unknow
     }, milliseconds);
 }
 
+// It has no scene, whose own frames would move that clock on.
+const ticker = "host struct { float<s> dt = 10 ms; } settings;\nfloat<s> time;\nvoid main() { time += settings.dt; }";
+
 for (const hertz of [24, 144]) {
-  test(`the bond takes a hundred steps a second on a display of ${hertz} Hz`, async (t) => {
-    const page = await visit(t, exported(bond), { gpu: true, prepare: displayWithPeriod(1000 / hertz) });
+  test(`a step of 10 ms is taken a hundred times a second on a display of ${hertz} Hz`, async (t) => {
+    const url = exported(harness.write("ticker.lus", ticker));
+    const page = await visit(t, url, { gpu: true, prepare: displayWithPeriod(1000 / hertz) });
     const [seconds, steps] = await page.evaluate(async () => {
       const [start, count] = [performance.now(), document.getElementById("step") as Node];
       document.querySelector<HTMLElement>(".primary")?.click();
@@ -144,8 +148,8 @@ test("ten minutes of the bond leave its memory as it was", async (t) => {
   const [bytes = 0, nodes = 0, buffers = 0] = await memory();
   await playTo(page, 120_000, "100");
   const [bytesLater = NaN, nodesLater = NaN, buffersLater = NaN] = await memory();
-  // The browser keeps the code that it has optimised meanwhile. Keeping every sample would take several times this.
-  assert.ok(bytesLater - bytes < 400_000, `the heap grew from ${bytes} to ${bytesLater} bytes`);
+  // The browser keeps the code that it has optimised meanwhile, up to 0.4 MB. Keeping every sample would take 1.4 MB.
+  assert.ok(bytesLater - bytes < 800_000, `the heap grew from ${bytes} to ${bytesLater} bytes`);
   assertNear(nodesLater, nodes, 10);
   assertNear(buffersLater, buffers, 2);
 });

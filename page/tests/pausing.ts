@@ -60,13 +60,27 @@ for (const source of ["wasm", "stream"]) {
   });
 }
 
-test("a program that has no while_paused takes steps only while the pointer is down", async (t) => {
+/** The function of this name moves it. */
+function bead(mover: "main" | "while_paused"): string {
   const text = `table<vector<float<m>, 2>> bead(rows = 1);
-    void main() { if (lusine.pointer.down) bead[0].x = lusine.pointer.position.x; }
+    void ${mover}() { if (lusine.pointer.down) bead[0].x = lusine.pointer.position.x; }
+    ${mover === "main" ? "" : "void main() {}"}
     output table<lusine.widget> panels = { ${frame},
       lusine.particles { { position = bead, radius = 30 cm, drag = true } },
       lusine.value { { label = "x", quantity = bead[0].x } } };`;
-  const page = await visit(t, exported(write("bead.lus", text), "live"));
+  return exported(write(`${mover}.lus`, text), "live");
+}
+
+test("while_paused runs on a GPU", async (t) => {
+  const page = await visit(t, `${bead("while_paused")}?lusine.webgpu=on`, { gpu: true });
+  assert.equal(await page.locator("#source").getAttribute("data-kind"), "webgpu");
+  await dragFromMiddle(page, 0.2);
+  await eventually(async () => assert.ok((await valueOf(page, "x")) > 0.5));
+  assert.equal(await stepOf(page), 0);
+});
+
+test("a program that has no while_paused takes steps only while the pointer is down", async (t) => {
+  const page = await visit(t, bead("main"));
   await dragFromMiddle(page, 0.2);
   await eventually(async () => assert.ok((await valueOf(page, "x")) > 0.5));
   await page.mouse.up();

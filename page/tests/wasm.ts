@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inflateSync } from "node:zlib";
+import type { Page } from "playwright-core";
 
 import { Machine } from "../src/wasm/machine";
 import * as harness from "./harness";
@@ -184,4 +185,20 @@ test("a world that may hold 50,000 bodies takes the memory of those that it has"
   machine.run("start");
   assert.equal(machine.run("step", 20).steps, 20);
   assert.ok(machine.read({ column: 0, first: 0, count: 1 }).buffer.byteLength < 64e6);
+});
+
+test("at ten times normal speed, trails still get every frame of normal speed", async (t) => {
+  const prepare = (page: Page): Promise<unknown> =>
+    page.addInitScript(() => {
+      // eslint-disable-next-line @typescript-eslint/unbound-method
+      const post = Worker.prototype.postMessage;
+      Worker.prototype.postMessage = function (request: { steps?: number }) {
+        const { dataset } = document.body;
+        dataset.longest = String(Math.max(Number(dataset.longest ?? 0), request.steps ?? 0));
+        post.call(this, request);
+      };
+    });
+  const page = await visit(t, exported("examples/figure_eight.lus", "live"), { prepare });
+  await harness.playTo(page, 200, "10");
+  assert.equal(await page.locator("body").getAttribute("data-longest"), "1");
 });
