@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "rigid/crowd/sag.h"
 #include "rigid/machinery.h"
 #include "rigid/support/require.h"
 #include "threads/threads.h"
@@ -302,6 +303,7 @@ void World<D>::take_revisions() {
 
 template <int D>
 void World<D>::set_gravity(const Vector<D>& gravity) {
+  follow_gravity(scene_, gravity);
   if (std::exchange(scene_.gravity, gravity) != gravity) wake_all();
 }
 

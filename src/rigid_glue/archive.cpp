@@ -69,6 +69,7 @@ void exchange_body(Archive& archive, rigid::Body<D>& body) {
   if (archive.layout() < 2) return;
   archive["removed"].exchange(body.removed);
   archive["revised"].exchange(body.revised);
+  archive["pressed"].exchange(body.pressed);
 }
 
 template <int D>

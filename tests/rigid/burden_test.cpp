@@ -69,6 +69,45 @@ TEST(Burden, AHeavyCrateFromAHeightDoesNotBurstAWall) {
   }
 }
 
+TEST_IN_BOTH(Burden, APyramidStaysStillWhenItsLoadGoes) {
+  for (const int rows : {6, 20}) {
+    for (const int way : {0, 1, 2}) {
+      World<D> world = on_earth<D>();
+      add_ground(world);
+      const int top = add_pyramid(world, rows, 0).back();
+      run(world, 0.5);
+      const double rest = position(world, top)[1];
+      const int load = put(world, cube<D>(0.2), at<D>(0, rest + 0.2), way == 2 ? 1 : 1e4);
+      for (int step = 0; step < 20; ++step) {
+        if (way == 2) world.set_load(load, join<D>(at<D>(0, -3e3), {}));
+        world.step();
+      }
+      if (way == 0) world.remove_body(load);
+      if (way == 1) world.set_pose(load, {at<D>(50, 0.1)});
+      if (way == 2) world.set_load(load, {});
+      double highest = 0;
+      for (int step = 0; step < 40; ++step) {
+        world.step();
+        highest = std::max(highest, position(world, top)[1]);
+      }
+      EXPECT_LT(highest - rest, 1e-3) << rows << " rows, in way " << way;
+    }
+  }
+}
+
+TEST(Burden, APyramidStaysStillAsGravityComesAndGoes) {
+  World<2> world = on_earth<2>();
+  add_ground(world);
+  const int top = add_pyramid(world, 50, 0).back();
+  run(world, 2);
+  const double rest = position(world, top)[1];
+  for (const double gravity : {0.0, g, 1.6, g, 0.0, g}) {
+    world.set_gravity(at<2>(0, -gravity));
+    run(world, 1);
+    EXPECT_NEAR(position(world, top)[1], rest, 3e-3) << gravity;
+  }
+}
+
 TEST(Burden, AForceIsBorneAsAWeightIs) {
   World<2> world = on_earth<2>();
   const double rest = build_wall(world, 16, 10) + 0.5 * brick;

@@ -52,6 +52,16 @@ int add_field(World<D>& world, const HeightField<D>& field) {
   return world.add(std::move(plan));
 }
 
+template <int D>
+std::vector<int> add_pyramid(World<D>& world, int rows, double base) {
+  std::vector<int> bodies;
+  for (int row = 0; row < rows; ++row) {
+    for (int i = 0; i < rows - row; ++i)
+      bodies.push_back(put(world, cube<D>(0.2), at<D>(0.2 * i + 0.1 * (row - rows + 1), base + 0.1 + 0.2 * row)));
+  }
+  return bodies;
+}
+
 // Balls on a far floor, so many that small islands are left to the crowd.
 template <int D>
 void leave_to_crowd(World<D>& world) {

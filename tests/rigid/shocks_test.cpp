@@ -21,16 +21,6 @@ double rise_of(World<D>& world, const std::vector<int>& bodies, double seconds) 
   return rise;
 }
 
-template <int D>
-std::vector<int> add_pyramid(World<D>& world, int rows, double base) {
-  std::vector<int> bodies;
-  for (int row = 0; row < rows; ++row) {
-    for (int i = 0; i < rows - row; ++i)
-      bodies.push_back(put(world, cube<D>(0.2), at<D>(0.2 * i + 0.1 * (row - rows + 1), base + 0.1 + 0.2 * row)));
-  }
-  return bodies;
-}
-
 TEST_IN_BOTH(Shock, ARowOfAnyLengthEndsAtOneSpeed) {
   Dice dice(1);
   for (const auto& [count, moving] : {std::pair(3, 1), {10, 5}, {40, 20}, {250, 1}, {250, 100}}) {

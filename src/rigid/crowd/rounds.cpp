@@ -76,7 +76,7 @@ class Rounds {
       Contact<D>& contact = scene_->contacts[entry.tie.contact];
       const double within = reach + near_share * contact.size;
       if (entry.room - travel_at(entry.tie) > within) {
-        let_go(contact);
+        forget_forces(contact);
         continue;
       }
       contact.margin = within;
@@ -89,17 +89,12 @@ class Rounds {
     std::erase_if(chosen_, [&](Entry* entry) {
       Contact<D>& contact = scene_->contacts[entry->tie.contact];
       entry->room = contact.clearance + travel_at(entry->tie);
-      if (contact.count == 0) let_go(contact);
+      if (contact.count == 0) forget_forces(contact);
       return contact.count == 0;
     });
     plan_.ties.clear();
     for (const Entry* const entry : chosen_) plan_.ties.push_back(entry->tie);
     throng_.contacts = chosen_.size();
-  }
-
-  static void let_go(Contact<D>& contact) {
-    contact.friction = {};
-    contact.pressures = {};
   }
 
   Scene<D>* scene_;

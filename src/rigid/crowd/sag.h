@@ -32,4 +32,21 @@ double kept_overlap(Contact<D>& contact, const std::array<double, most_points<D>
   return contact.sag * (1 - static_cast<double>(substep) * substep / softest);
 }
 
+// Less gravity would lift a pile as a shorter substep does, and its old forces would throw it up.
+template <int D>
+void follow_gravity(Scene<D>& scene, const Vector<D>& gravity) {
+  constexpr double least_gravity = 1e-6;
+  constexpr double least_change = 1e-3;
+  const double share = std::max(length(gravity), least_gravity) / std::max(length(scene.gravity), least_gravity);
+  if (std::abs(share - 1) < least_change) return;
+  const double kept = std::min(share, 1.0);
+  for (Body<D>& body : scene.bodies) body.pressed *= squared(gravity) > 0 ? kept : 0;
+  for (Contact<D>& contact : scene.contacts) {
+    contact.softest /= static_cast<float>(std::sqrt(share));
+    for (double& pressure : contact.pressures) pressure *= kept;
+    contact.friction = kept * contact.friction;
+    contact.twist *= kept;
+  }
+}
+
 }  // namespace lusine::rigid

@@ -11,8 +11,6 @@ constexpr double own_share = 8e-4;
 constexpr double burden_share = 5e-3;
 constexpr double any_share = 0.1;
 
-// A force of this many weights of the lightest body is a burden.
-constexpr double least_burden = 4;
 // Where nothing has weight, this share of the force that would stop a body in a step stands for it.
 constexpr double stopping_share = 0.01;
 // A contact that bears this share of a burden is taken to bear it all, so that its tremors do not change the substep.
@@ -102,7 +100,7 @@ double strain_of(const Joint<D>& joint, double pressure, double size) {
 Burden burden_of(const Stature& stature, double gravity, double stopping) {
   const double pull = std::max(gravity, stopping_share * stopping);
   const double load = stature.load + stature.strain;
-  const double force = stature.heaviest * pull + load;
+  const double force = greatest_force(stature, pull);
   const double total = stature.mass * pull + load;
   if (force <= least_burden * stature.lightest * pull) return {.weight = stature.heaviest * pull, .whole = total};
   return {force, total, force / stature.heaviest, stature.heaviest * pull, total, stature.lightest};

@@ -7,6 +7,8 @@
 namespace lusine::rigid {
 
 constexpr int least_crowd_substeps = 4;
+// A force of this many weights of the lightest body is a burden.
+constexpr double least_burden = 4;
 
 // What is known of an island's bodies before it is stepped.
 struct Stature {
@@ -47,6 +49,16 @@ struct Burden {
 // The force with which a joint presses on a crowd, in which the most that a contact bears is `pressure`.
 template <int D>
 double strain_of(const Joint<D>& joint, double pressure, double size);
+
+// The most with which one body may press on the others, if each is pulled with this acceleration.
+inline double greatest_force(const Stature& stature, double pull) {
+  return stature.heaviest * pull + stature.load + stature.strain;
+}
+
+// The same with only a share of the joints' strain, which changes from step to step.
+inline double lasting_force(const Stature& stature, double pull) {
+  return stature.heaviest * pull + stature.load + stature.strain / 8;
+}
 
 // None unless it is many times the weight of the lightest body. `stopping` would bring the fastest to rest in a step.
 Burden burden_of(const Stature& stature, double gravity, double stopping);

@@ -69,6 +69,8 @@ void Planner<D>::make_plan(BroadPhase<D>& broad_phase) {
   find_wobbles();
   find_shocks();
   weigh_joints();
+  find_releases();
+  lengthen_spans();
   form_crowds();
   share_bodies();
   share_contacts();
@@ -107,6 +109,7 @@ void Planner<D>::read_bodies(double dt, bool sleeping) {
                          .size = body.size,
                          .height = dot(up, body.pose.position),
                          .load = loaded ? length(linear(body.load)) : 0,
+                         .pressed = body.pressed,
                          .own_reach = reach,
                          .stride = dt * linear(body.velocity),
                          .swing = swing,
@@ -186,6 +189,7 @@ void Planner<D>::count() {
     double thrown = tally.thrown;
     double leeway = tally.leeway;
     double whirl = tally.whirl;
+    double pressed = tally.pressed;
     bool awake = tally.awake;
     bool top = tally.top;
     for (; body < std::ssize(briefs_) && connections_.island_of(body) == island; ++body) {
@@ -205,12 +209,14 @@ void Planner<D>::count() {
       thrown = larger(thrown, brief.thrown);
       leeway = smaller(leeway, brief.leeway);
       whirl = larger(whirl, brief.whirl);
+      pressed = larger(pressed, brief.pressed);
     }
     tally.stature = stature;
     tally.reach = reach;
     tally.thrown = thrown;
     tally.leeway = leeway;
     tally.whirl = whirl;
+    tally.pressed = pressed;
     tally.awake = awake;
     tally.top = top;
   }
@@ -278,12 +284,15 @@ void Planner<D>::share_bodies() {
   plan_.driven.clear();
   plan_.alone.clear();
   for (Throng& crowd : plan_.crowds) crowd.bodies.clear();
+  const double gravity = length(scene_->gravity);
   for (int body = 0; body < std::ssize(briefs_); ++body) {
     if (mobilities_[body] == Mobility::driven) plan_.driven.push_back(body);
     const int island = connections_.island_of(body);
     if (island < 0) continue;
     const Tally& tally = tallies_[island];
     if (briefs_[body].asleep != (tally.path == Path::asleep)) scene_->bodies[body].asleep = tally.path == Path::asleep;
+    if (const double pressed = lasting_force(tally.stature, gravity); pressed != briefs_[body].pressed)
+      scene_->bodies[body].pressed = pressed;
     switch (tally.path) {
       case Path::asleep: scene_->bodies[body].velocity = {}; break;
       case Path::alone: plan_.alone.push_back(body); break;

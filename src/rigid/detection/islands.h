@@ -62,6 +62,7 @@ class Planner {
     double size = 0;
     double height = 0;
     double load = 0;
+    double pressed = 0;        // As in the body.
     double own_reach = 0;      // Unless it is struck.
     double thrown = 0;         // By its joints, beyond that.
     Vector<D> stride{};        // The way of its centre in a step, as it now moves,
@@ -93,6 +94,7 @@ class Planner {
     double denting = 0;        // The highest at which a light body strikes a large heap that is still.
     double leeway = infinity;  // The least of its bodies',
     double whirl = 0;          // and the most, now or after a blow.
+    double pressed = 0;        // The most of its bodies'.
     double pressure = 0;       // The most on a contact, if it has joints.
   };
 
@@ -134,6 +136,7 @@ class Planner {
 
   // In islands_shocks.cpp.
   void find_shocks();
+  void find_releases();
   void find_lumps();
   void lengthen_spans();
   Shock least_shock(const Tally& tally, const Tie& tie, double hard) const;

@@ -1,5 +1,6 @@
 // Which solver each island goes to.
 #include "rigid/detection/islands.h"
+#include "rigid/scene/contact.h"
 
 namespace lusine::rigid {
 namespace {
@@ -34,15 +35,29 @@ void Planner<D>::find_squeezes() {
   };
   if (std::ranges::none_of(tallies_, [&](const Tally& tally) { return is_light(tally, tally.stature.lightest); }))
     return;
-  std::vector<double> grips(briefs_.size(), -1);
+  struct Hold {
+    double friction = 0;
+    int contacts = 0;
+    Vector<D> normals{};
+  };
+  std::vector<Hold> holds(briefs_.size());
   for (const Tie& tie : plan_.ties) {
-    const double friction = scene_->contacts[tie.contact].material.friction;
-    for (const int body : {tie.first, tie.second}) grips[body] = std::max(grips[body], friction);
+    const Contact<D>& contact = scene_->contacts[tie.contact];
+    if (contact.count == 0) continue;
+    const Vector<D> normal = normal_at(contact, scene_->bodies[tie.first].pose, scene_->bodies[tie.second].pose);
+    for (const int body : {tie.first, tie.second}) {
+      Hold& hold = holds[body];
+      hold = {std::max(hold.friction, contact.material.friction), hold.contacts + 1,
+              body == tie.first ? hold.normals - normal : hold.normals + normal};
+    }
   }
   for (int body = 0; body < std::ssize(briefs_); ++body) {
     const int island = connections_.island_of(body);
-    if (island < 0 || grips[body] < 0 || grips[body] >= least_grip) continue;
-    tallies_[island].squeezed |= is_light(tallies_[island], briefs_[body].mass);
+    const Hold& hold = holds[body];
+    // A ball cannot tilt.
+    if (island < 0 || hold.friction >= least_grip || briefs_[body].leeway == infinity) continue;
+    const bool is_between = length(hold.normals) < hold.contacts - 1;
+    tallies_[island].squeezed |= is_between && is_light(tallies_[island], briefs_[body].mass);
   }
 }
 

@@ -110,7 +110,51 @@ void Planner<D>::find_shocks() {
     const double speed = striking_speed(*scene_, scene_->joints[tie.contact], dt_);
     if (speed > hard + slop_share * tally.stature.smallest / dt_) note(tally, speed, tally.stature.bodies);
   }
-  lengthen_spans();
+}
+
+// A crowd begins each step with the last one's forces. If a great load has gone since, those would throw it into the
+// air. So they are forgotten, and found anew as in a shock.
+template <int D>
+void Planner<D>::find_releases() {
+  const double gravity = length(scene_->gravity);
+  const auto lost_by = [&](const Tally& tally) {
+    const double now = greatest_force(tally.stature, gravity);
+    const double lost = tally.pressed - now;
+    return tally.path == Path::crowd && lost > std::max(now, least_burden * tally.stature.lightest * gravity) ? lost
+                                                                                                              : 0;
+  };
+  if (std::ranges::none_of(tallies_, [&](const Tally& tally) { return lost_by(tally) > 0; })) return;
+  // It may only have been near.
+  std::vector<Vector<D>> forces(briefs_.size());
+  const auto act = [&](const Tie& tie, const Vector<D>& force) {
+    if (tie.first != no_body) forces[tie.first] -= force;
+    if (tie.second != no_body) forces[tie.second] += force;
+  };
+  for (const Tie& tie : plan_.ties) act(tie, scene_->contacts[tie.contact].force);
+  for (const Tie& tie : joints_) act(tie, linear(scene_->joints[tie.contact].reaction));
+  std::vector<double> unbalanced(tallies_.size());
+  for (int index = 0; index < std::ssize(briefs_); ++index) {
+    const Body<D>& body = scene_->bodies[index];
+    if (body.free())
+      unbalanced[connections_.island_of(index)] +=
+          length(forces[index] + linear(body.load) + body.mass * scene_->gravity);
+  }
+  const auto is_released = [&](int island) {
+    const double lost = lost_by(tallies_[island]);
+    return lost > 0 && unbalanced[island] > least_burden * tallies_[island].stature.lightest * gravity;
+  };
+  for (const Tie& tie : plan_.ties) {
+    if (is_released(connections_.island_of(tie))) forget_forces(scene_->contacts[tie.contact]);
+  }
+  for (int island = 0; island < std::ssize(tallies_); ++island) {
+    Tally& tally = tallies_[island];
+    const Stature& stature = tally.stature;
+    if (!is_released(island) || tally.shock.span > 0) continue;
+    const int span =
+        tally.contacts <= small_contacts ? stature.bodies : static_cast<int>(2 * std::sqrt(stature.bodies));
+    tally.shock = {tremor_steps * gravity * dt_ + slop_share * stature.smallest / dt_, span,
+                   stature.heaviest / stature.lightest, stature.mass};
+  }
 }
 
 // A heap may be long and low. Its length is taken to be twice the way from its first body to the farthest.
@@ -200,6 +244,10 @@ LUSINE_INLINE Shock Planner<D>::least_shock(const Tally& tally, const Tie& tie, 
   return {std::max(least / dt_, is_heavy ? 0 : hard), only_dents ? 0 : static_cast<int>(2 * std::sqrt(bodies))};
 }
 
+template void Planner<2>::find_releases();
+template void Planner<3>::find_releases();
+template void Planner<2>::lengthen_spans();
+template void Planner<3>::lengthen_spans();
 template void Planner<2>::find_shocks();
 template void Planner<3>::find_shocks();
 

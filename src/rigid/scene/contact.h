@@ -21,6 +21,14 @@ LUSINE_INLINE double pressure_on(const Contact<D>& contact) {
 }
 
 template <int D>
+void forget_forces(Contact<D>& contact) {
+  contact.pressures = {};
+  contact.friction = {};
+  contact.twist = 0;
+  contact.rolling = {};
+}
+
+template <int D>
 LUSINE_INLINE bool is_loaded(const Contact<D>& contact) {
   return pressure_on(contact) > 0;
 }

@@ -36,9 +36,10 @@ struct Body {
   std::uint32_t layers = 1;
   std::uint32_t hits = ~0U;
 
-  double travel = 0;  // How far it has moved since its contacts were last looked at.
-  Vector<D> shift{};  // The part of that which is the move of its centre.
-  double calm = 0;    // For how long it has been still.
+  double travel = 0;   // How far it has moved since its contacts were last looked at.
+  Vector<D> shift{};   // The part of that which is the move of its centre.
+  double calm = 0;     // For how long it has been still.
+  double pressed = 0;  // The most with which any body of its island may have pressed on it in the last step.
   bool asleep = false;
 
   bool removed = false;  // It is then fixed, on no layer, and from the next step without shapes.
