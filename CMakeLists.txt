@@ -13,8 +13,8 @@ include(cmake/Embed.cmake)
 # A part may use only those before it. `web` finds cpp-httplib, whose zstd target must exist before LLVM's.
 find_package(fmt REQUIRED)
 find_package(httplib QUIET)
-foreach(part os threads base style units syntax io ir check driver simd cpu wasm gpu rigid native rigid_glue runtime
-             output draw web chain sweep cli api)
+foreach(part os threads base style units syntax io ir derive check driver simd cpu wasm gpu rigid native rigid_glue runtime
+             fit output draw web chain sweep cli api)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
     add_subdirectory(src/${part})
   endif()

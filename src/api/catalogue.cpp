@@ -83,7 +83,7 @@ Catalogue::Catalogue(const ir::Program& program) {
   const auto is_measured = [&](auto part) { return measured[cells.of(part)]; };
 
   for (const ir::Quantity& quantity : program.interface.quantities) {
-    if (runtime::hidden(quantity)) continue;
+    if (ir::hidden(quantity)) continue;
     const bool result = any_of(measured, quantity);
     targets_.push_back({.name = quantity.name,
                         .quantity = &quantity,

@@ -1,4 +1,4 @@
-lusine_part(check USES lusine_ir lusine_io lusine_style)
+lusine_part(check USES lusine_derive lusine_io lusine_style)
 
 # Every run waits for the checker, which passes small values between its files. As one unit it is faster, and takes less
 # time to build.

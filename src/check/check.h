@@ -29,6 +29,7 @@ struct Options {
   std::optional<ir::Precision> precision;                    // Wins over the program's own choice,
   ir::Precision default_precision = ir::Precision::double_;  // which wins over this.
   std::string until;                                         // An expression that stops the run, or empty.
+  std::vector<std::string> varied;                           // The settings by which the driver takes derivatives.
   bool record = true;                                        // Whether series keep their samples.
   bool on_page = false;                                      // `lusine.on_page`, which also keeps `while_paused`.
   bool index = false;                                        // Whether to make Result::index.

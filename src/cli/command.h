@@ -50,5 +50,6 @@ Command reference_command();
 Command chain_command();
 Command sweep_command();
 Command converge_command();
+Command fit_command();
 
 }  // namespace lusine::cli

@@ -71,7 +71,7 @@ Words quantity_names(const Words& line, bool settings, std::string_view suffix) 
   try {
     const ir::Program program = driver::checked(driver::load_source(*file));
     for (const ir::Quantity& quantity : program.interface.quantities) {
-      if (quantity.setting != settings || runtime::hidden(quantity)) continue;
+      if (quantity.setting != settings || ir::hidden(quantity)) continue;
       names.push_back(quantity.name.substr(settings ? quantity.name.find('.') + 1 : 0) + std::string(suffix));
     }
   } catch (const Refusal&) {

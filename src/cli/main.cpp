@@ -31,9 +31,9 @@ extern "C" int lusine_main(int argument_count, char** arguments) {
   try {
     if (argument_count == 2 && arguments[1] == lusine::sweep::worker_flag) return lusine::sweep::serve();
     const std::vector<Command> commands = {
-        run_command(),      check_command(), view_command(),      export_command(),
-        verify_command(),   chain_command(), sweep_command(),     converge_command(),
-        examples_command(), new_command(),   reference_command(), completion_command(),
+        run_command(),   check_command(),     view_command(),       export_command(), verify_command(),
+        chain_command(), sweep_command(),     converge_command(),   fit_command(),    examples_command(),
+        new_command(),   reference_command(), completion_command(),
     };
     if (argument_count > 1 && arguments[1] == completion_request) {
       print_completions(commands, {arguments + 2, arguments + argument_count});

@@ -25,11 +25,16 @@ Panel& panel_named(std::vector<Panel>& panels, const std::string& name) {
   return found != panels.end() ? *found : panels.emplace_back(Panel{.name = name});
 }
 
-std::string value_text(runtime::Simulation& simulation, const ir::Property& property) {
+std::string value_text(runtime::Simulation& simulation, const ir::Property& property,
+                       const runtime::Sensitivity* sensitivity) {
   if (const auto* column = std::get_if<ir::ColumnProperty>(&property)) {
     return counted(simulation.rows(simulation.interface().collections[column->collection]), "row");
   }
-  return runtime::show(simulation.program(), runtime::format_of(property), simulation.read(property));
+  const ir::Format& format = runtime::format_of(property);
+  const auto* quantity = std::get_if<ir::Quantity>(&property);
+  if (quantity != nullptr && sensitivity != nullptr && format.kind == ir::Kind::real)
+    return runtime::show_uncertain(format, simulation.read(property), sensitivity->uncertainty_of(*quantity));
+  return runtime::show(simulation.program(), format, simulation.read(property));
 }
 
 Row check_row(const runtime::Check& check) {
@@ -40,7 +45,7 @@ Row check_row(const runtime::Check& check) {
           {fmt::format("expected {} ± {}", text.expected, text.tolerance), Style::faint}};
 }
 
-std::vector<Panel> widget_panels(runtime::Simulation& simulation) {
+std::vector<Panel> widget_panels(runtime::Simulation& simulation, const runtime::Sensitivity* sensitivity) {
   const ir::Program& program = simulation.program();
   std::vector<Panel> panels;
   for (const ir::Widget& widget : program.interface.widgets) {
@@ -49,18 +54,18 @@ std::vector<Panel> widget_panels(runtime::Simulation& simulation) {
     if (widget.kind == "check") {
       panel.checks.push_back(check_row(runtime::read_check(simulation, widget)));
     } else if (const ir::Property* quantity = runtime::find_property(widget, "quantity")) {
-      panel.values.push_back({{runtime::label_of(program, widget)}, {value_text(simulation, *quantity)}});
+      panel.values.push_back({{runtime::label_of(program, widget)}, {value_text(simulation, *quantity, sensitivity)}});
     }
   }
   return panels;
 }
 
-std::vector<Panel> state_panels(runtime::Simulation& simulation) {
+std::vector<Panel> state_panels(runtime::Simulation& simulation, const runtime::Sensitivity* sensitivity) {
   std::vector<Panel> panels;
   for (const ir::Quantity& quantity : simulation.interface().quantities) {
-    if (runtime::hidden(quantity)) continue;
+    if (ir::hidden(quantity)) continue;
     Panel& panel = panel_named(panels, quantity.setting ? "settings" : "state");
-    panel.values.push_back({{quantity.name}, {value_text(simulation, quantity)}});
+    panel.values.push_back({{quantity.name}, {value_text(simulation, quantity, sensitivity)}});
   }
   return panels;
 }
@@ -79,9 +84,9 @@ std::string headline(const runtime::Simulation& simulation, const runtime::Run& 
 
 }  // namespace
 
-std::string report(runtime::Simulation& simulation, const runtime::Run& run) {
-  std::vector<Panel> panels = widget_panels(simulation);
-  if (panels.empty()) panels = state_panels(simulation);
+std::string report(runtime::Simulation& simulation, const runtime::Run& run, const runtime::Sensitivity* sensitivity) {
+  std::vector<Panel> panels = widget_panels(simulation, sensitivity);
+  if (panels.empty()) panels = state_panels(simulation, sensitivity);
   std::string text = headline(simulation, run);
   for (const Panel& panel : panels) {
     text += "\n" + (panel.name.empty() ? "" : styled(panel.name, Style::strong) + "\n");

@@ -5,12 +5,14 @@
 
 #include "cli/terminal.h"
 #include "runtime/run.h"
+#include "runtime/sensitivity.h"
 #include "runtime/widgets.h"
 
 namespace lusine::cli {
 
-// Each panel's values and checks. A program that has neither shows its state.
-std::string report(runtime::Simulation& simulation, const runtime::Run& run);
+// Each panel's values and checks. A program that has neither shows its state. Values have any uncertainties.
+std::string report(runtime::Simulation& simulation, const runtime::Run& run,
+                   const runtime::Sensitivity* sensitivity = nullptr);
 
 // A check's figures with their units, and with enough digits to show what the tolerance allows.
 struct CheckText {

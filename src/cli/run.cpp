@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "cli/run_files.h"
+#include "cli/sensitivity.h"
 #include "os/streams.h"
 #include "output/json.h"
 #include "runtime/printing.h"
@@ -19,6 +20,7 @@ namespace {
 struct RunOptions : SharedOptions {
   FileFlags files;
   PictureFlags pictures;
+  std::vector<std::string> sensitivities;
   bool profile = false;
 };
 
@@ -28,13 +30,20 @@ int run(const RunOptions& options) {
   draw::Pictures pictures(wanted);
   runtime::Options how = options.simulation();
   how.compiler.record = wanted.any();
+  const Varying varying(options.sensitivities, how.compiler);
+  if (!how.compiler.varied.empty() && options.files.resume)
+    throw Refusal("derivatives and uncertainties need the run from its start, so they cannot go with --resume");
   RunFiles files(options.files, *options.ledger);
   how.profile = options.profile;
   how.print = runtime::print_to(options.json ? stderr : stdout);
   runtime::Simulation simulation(options.source(), how);
   const std::optional<std::int64_t> limit = options.step_limit(simulation.program());
+  const runtime::Uncertainties uncertainties = varying.uncertainties(simulation.program());
 
-  const auto json = [&](const runtime::Run& run) { return output::run_json(simulation, run, how.compiler.overrides); };
+  std::optional<runtime::Sensitivity> sensitivity;
+  const auto json = [&](const runtime::Run& run) {
+    return output::run_json(simulation, run, how.compiler.overrides, sensitivity ? &*sensitivity : nullptr);
+  };
   files.attach(simulation, how.compiler.overrides);
   std::vector<Writer> writers = claim_pictures(pictures, wanted, *options.ledger);
   pictures.watch(simulation, files.time());
@@ -46,8 +55,15 @@ int run(const RunOptions& options) {
 
   const runtime::Run finished = run_with_progress(simulation, limit, &pictures, [&] { files.save_if_due(); });
 
-  const std::string text = options.json ? json(finished) : report(simulation, finished);
+  if (!how.compiler.varied.empty() && !finished.interrupted) sensitivity.emplace(simulation, how, uncertainties);
+  std::string text =
+      options.json ? json(finished) : report(simulation, finished, sensitivity ? &*sensitivity : nullptr);
   std::vector<syntax::Diagnostic> warnings = runtime::read_warnings(simulation);
+  if (sensitivity) {
+    if (!options.json && varying.wants_derivatives()) text += describe(simulation.program(), *sensitivity);
+    if (!options.json) text += remarks_on(*sensitivity);
+    warnings.insert(warnings.end(), sensitivity->warnings().begin(), sensitivity->warnings().end());
+  }
   if (options.files.out || wanted.any()) {
     if (std::optional<syntax::Diagnostic> doubt = runtime::doubt_clock(simulation))
       warnings.push_back(std::move(*doubt));
@@ -87,6 +103,10 @@ Command run_command() {
   command.add({options->json_option()});
   command.add(options->files.options());
   command.add(options->pictures.options("the charts, or the scene if there are none,", "the scene"));
+  command.add(
+      {{"--sensitivity", "NAME[,NAME...]",
+        "Also give the derivative of every result by these settings. For uncertainties, --set 'length=1+-0.01 m'",
+        &options->sensitivities}});
   command.add({{"--profile", "", "Also report the time spent on each line of source", &options->profile}});
   command.run = [options] { return run(*options); };
   return command;

@@ -9,6 +9,7 @@
 #include "base/embedded.h"
 #include "base/errors.h"
 #include "base/spelling.h"
+#include "derive/forward.h"
 #include "driver/program_cache.h"
 #include "io/files.h"
 #include "io/text.h"
@@ -64,6 +65,7 @@ ir::Program checked(const check::Source& source, check::Options options, const W
   check::Result result = check::check(source, options);
   if (result.program) {
     give_warnings(*result.program, warn);
+    if (!options.varied.empty()) derive::differentiate_forwards(*result.program, options.varied);
     return std::move(*result.program);
   }
   switch (result.blame) {

@@ -30,10 +30,13 @@ std::optional<std::size_t> find_exactly(std::string_view name, const std::vector
 
 // Nothing if two columns fit, as `gm` and `GM` both do for "Gm".
 std::optional<std::size_t> find_loosely(std::string_view name, const std::vector<WantedColumn>& wanted) {
+  const auto has_alias = [&](const WantedColumn& column) { return std::ranges::count(column.aliases, name) > 0; };
+  if (std::ranges::count_if(wanted, has_alias) == 1) return std::ranges::find_if(wanted, has_alias) - wanted.begin();
   const std::string letters = letters_of(name);
   std::optional<std::size_t> found;
   for (std::size_t column = 0; column < wanted.size() && !letters.empty(); ++column) {
-    if (letters_of(wanted[column].name) != letters) continue;
+    const std::vector<std::string>& aliases = wanted[column].aliases;
+    if (letters_of(wanted[column].name) != letters && std::ranges::count(aliases, letters, letters_of) == 0) continue;
     if (found) return std::nullopt;
     found = column;
   }

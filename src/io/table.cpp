@@ -25,6 +25,7 @@ namespace {
 // A spreadsheet saves its flags in its user's language.
 constexpr std::array<std::string_view, 8> true_words = {"true", "yes", "y", "1", "wahr", "vrai", "verdadero", "vero"};
 constexpr std::array<std::string_view, 7> false_words = {"false", "no", "n", "0", "falsch", "faux", "falso"};
+constexpr std::array<std::string_view, 7> missing_words = {"", "nan", "na", "n/a", "#n/a", "-", "—"};
 
 template <typename Words>
 bool among(const Words& words, std::string_view text) {
@@ -117,7 +118,9 @@ class TableReader {
       refuse(cell.offset, fmt::format("there is no column {}; did you mean `{} [{}]`?", excerpt(name),
                                       wanted_[*stem.column].name, name.substr(gap + 1)));
     }
-    const std::optional<std::string> guess = base::nearest(lower_case(name), names);
+    std::vector<std::string> known = names;
+    for (const WantedColumn& column : wanted_) known.insert(known.end(), column.aliases.begin(), column.aliases.end());
+    const std::optional<std::string> guess = base::nearest(lower_case(name), known);
     refuse(cell.offset, fmt::format("there is no column {}; {}", excerpt(name),
                                     guess ? fmt::format("did you mean `{}`?", *guess) : all));
   }
@@ -298,6 +301,7 @@ class TableReader {
   }
 
   double read_value(const CsvCell& cell, const WantedColumn& column, std::size_t index) {
+    if (column.may_be_empty && among(missing_words, trim(cell.text))) return std::numeric_limits<double>::quiet_NaN();
     if (trim(cell.text).empty()) refuse(cell.offset, fmt::format("this row has no value for `{}`", column.name));
     if (column.cell == Cell::choice) return read_choice(cell, column);
     if (column.cell == Cell::boolean) {

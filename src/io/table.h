@@ -22,6 +22,8 @@ struct WantedColumn {
   Cell cell = Cell::real;
   units::Unit unit;  // For a column whose heading gives none.
   std::vector<std::string> choices;
+  std::vector<std::string> aliases;  // Other names for it, which messages do not list.
+  bool may_be_empty = false;         // A number that is left out is NaN.
 };
 
 struct TableColumn {

@@ -13,7 +13,7 @@ concept one_of = (std::same_as<std::remove_const_t<T>, Kinds> || ...);
 // Visits every member of a struct. A struct that gains one no longer compiles here, until it is moved to its new count.
 template <typename T>
 void each_member(T& whole, auto&& visit) {
-  if constexpr (one_of<T, Constant, ColumnProperty, Input, Printout, syntax::Note>) {
+  if constexpr (one_of<T, Constant, ColumnProperty, Input, Printout, Derivatives, syntax::Note>) {
     auto& [a, b] = whole;
     visit(a, b);
   } else if constexpr (one_of<T, Variable, syntax::Source>) {
@@ -22,15 +22,15 @@ void each_member(T& whole, auto&& visit) {
   } else if constexpr (one_of<T, Fault, Field, Native, Widget, Clock>) {
     auto& [a, b, c, d] = whole;
     visit(a, b, c, d);
-  } else if constexpr (one_of<T, Column, StatePart, Format, Ring, Interface, syntax::Diagnostic>) {
+  } else if constexpr (one_of<T, Column, StatePart, Format, Ring, Interface, Direction, syntax::Diagnostic>) {
     auto& [a, b, c, d, e] = whole;
     visit(a, b, c, d, e);
-  } else if constexpr (one_of<T, Collection, Log, Quantity, units::Unit>) {
+  } else if constexpr (one_of<T, Collection, Log, Quantity, Decision, units::Unit>) {
     auto& [a, b, c, d, e, f, g] = whole;
     visit(a, b, c, d, e, f, g);
   } else if constexpr (one_of<T, Instruction, Program>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u] = whole;
-    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v] = whole;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v);
   } else {
     static_assert(sizeof(T) == 0, "list this struct above, by the number of its members");
   }
@@ -51,7 +51,7 @@ class Packer {
  private:
   template <typename T>
   void put(const T& value) {
-    if constexpr (plain<T>) {
+    if constexpr (plain<T> && !requires { value.second; }) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (std::ranges::sized_range<T>) {
       put(static_cast<std::uint32_t>(value.size()));
@@ -66,8 +66,8 @@ class Packer {
     bytes += text;
   }
 
-  template <typename T>
-  void put(const std::pair<const std::string, T>& entry) {
+  template <typename Key, typename T>
+  void put(const std::pair<const Key, T>& entry) {
     (*this)(entry.first, entry.second);
   }
 
@@ -115,9 +115,9 @@ class Unpacker {
 
   void take(std::string& text) { text = raw(next<std::uint32_t>()); }
 
-  template <typename T>
-  void take(std::map<std::string, T>& entries) {
-    for (auto left = next<std::uint32_t>(); left > 0; --left) take(entries[next<std::string>()]);
+  template <typename Key, typename T>
+  void take(std::map<Key, T>& entries) {
+    for (auto left = next<std::uint32_t>(); left > 0; --left) take(entries[next<Key>()]);
   }
 
   template <typename T>

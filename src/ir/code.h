@@ -146,6 +146,13 @@ enum class Pairs : std::uint8_t {
   indexed,     // Those that the program picks by their indices.
 };
 
+// What the library has said about derivatives. Nothing else need heed it.
+enum class Mark : std::uint8_t {
+  none,
+  held,            // On a `select` between a value and itself: its derivative is taken to be zero.
+  for_derivative,  // On a false `constant` in a solve's method: it is true where the method solves for a derivative.
+};
+
 struct Instruction;
 using Block = std::vector<Instruction>;
 
@@ -169,6 +176,7 @@ struct Instruction {
   Op combine = Op::add;  // add, minimum, maximum, bit_and or bit_or. One kernel uses one for each local.
   KernelKind kind = KernelKind::own_rows;
   Pairs pairs = Pairs::none;
+  Mark mark = Mark::none;
   bool exclusive = false;       // Of a `gather` or a `scatter`: no other row of the kernel touches that position.
   syntax::Place place;          // The innermost in the user's own files.
   syntax::Place library_place;  // The innermost in the library, if `place` is a call to it.

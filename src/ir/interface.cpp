@@ -10,6 +10,8 @@
 #include <limits>
 #include <utility>
 
+#include "base/advice.h"
+
 namespace lusine::ir {
 namespace {
 
@@ -109,7 +111,38 @@ std::string_view shared_unit(const std::vector<std::string_view>& components) {
   return is_shared ? unit : "";
 }
 
+std::string_view without_struct(std::string_view name) { return name.substr(name.find('.') + 1); }
+
+const Quantity& find_named(const Interface& interface, std::string_view name, bool setting) {
+  std::vector<const Quantity*> matches;
+  std::vector<std::string> known;
+  for (const Quantity& quantity : interface.quantities) {
+    if (setting && !quantity.setting) continue;
+    if (quantity.name == name) return quantity;
+    if (hidden(quantity)) continue;
+    if (quantity.setting && without_struct(quantity.name) == name) matches.push_back(&quantity);
+    known.emplace_back(setting ? without_struct(quantity.name) : quantity.name);
+  }
+  if (matches.size() == 1) return *matches[0];
+  if (matches.size() > 1) {
+    throw Refusal(
+        fmt::format("`{}` may be `{}` or `{}`; give its whole name", name, matches[0]->name, matches[1]->name));
+  }
+  throw Refusal(
+      fmt::format("there is no {} `{}`{}", setting ? "setting" : "quantity", name, base::advice(name, known)));
+}
+
 }  // namespace
+
+bool hidden(const Quantity& quantity) { return quantity.name.starts_with("lusine."); }
+
+const Quantity& find_setting(const Interface& interface, std::string_view name) {
+  return find_named(interface, name, true);
+}
+
+const Quantity& find_quantity(const Interface& interface, std::string_view name) {
+  return find_named(interface, name, false);
+}
 
 std::vector<double> parse_setting(const Format& format, std::string_view text) {
   text = trim(text);

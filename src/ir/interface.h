@@ -98,6 +98,13 @@ struct Interface {
   Clock clock;
 };
 
+// The library's own settings, such as the pointer, which reports leave out.
+bool hidden(const Quantity& quantity);
+
+// A setting's name may leave out its struct's. These throw Refusal, with a suggestion, if there is no such one.
+const Quantity& find_setting(const Interface& interface, std::string_view name);
+const Quantity& find_quantity(const Interface& interface, std::string_view name);
+
 // The SI values of a setting typed as "30 N/m", "0.5", "(1 m, 2 m)", "1, 2", "true" or a choice's name. Not for texts.
 // Throws Refusal, with the cause, if the text does not fit the format.
 std::vector<double> parse_setting(const Format& format, std::string_view text);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/code.h"
+#include "ir/derivatives.h"
 #include "ir/interface.h"
 
 namespace lusine::ir {
@@ -99,6 +100,7 @@ struct Program {
   std::vector<StatePart> state;  // With what is private, and without settings and rings.
   std::vector<Input> inputs;
   Log log;
+  Derivatives derivatives;
   Interface interface;
   std::shared_ptr<const syntax::Sources> sources;
   std::vector<syntax::Diagnostic> warnings;

@@ -23,22 +23,14 @@ class Header {
     std::string unit = runtime::si_unit_name(format.unit);
     if (unit.empty() && format.unit.factor != 1) unit = "1";
     for (std::size_t component = 0; component < runtime::components(format); ++component) {
-      headings_.push_back(name + suffix(format, component) + (unit.empty() ? "" : " [" + unit + "]"));
+      headings_.push_back(name + runtime::component_suffix(format, component) +
+                          (unit.empty() ? "" : " [" + unit + "]"));
     }
   }
 
   std::string line() const { return io::csv_line(headings_); }
 
  private:
-  static std::string suffix(const ir::Format& format, std::size_t component) {
-    constexpr std::string_view axes = "xyzw";
-    if (format.shape.empty()) return "";
-    if (format.shape.size() == 2)
-      return fmt::format(".{}.{}", component / format.shape[1], component % format.shape[1]);
-    return runtime::components(format) <= axes.size() ? fmt::format(".{}", axes[component])
-                                                      : fmt::format(".{}", component);
-  }
-
   std::set<std::string> names_;
   std::vector<std::string> headings_;
 };

@@ -114,21 +114,40 @@ Json diagnostics_list(const syntax::Sources& sources, std::span<const syntax::Di
   return list;
 }
 
+const char* method_name(bool by_differences) { return by_differences ? "central differences" : "exact"; }
+
+void add_derivatives(Json& json, const ir::Program& program, const runtime::Sensitivity& sensitivity) {
+  for (const ir::Quantity& result : program.interface.quantities) {
+    if (ir::hidden(result) || result.format.kind != ir::Kind::real) continue;
+    for (const ir::Quantity* setting : sensitivity.settings()) {
+      ir::Format format = result.format;
+      format.shape.insert(format.shape.end(), setting->format.shape.begin(), setting->format.shape.end());
+      json["derivatives"][result.name][setting->name] = value_json(program, format, sensitivity.of(result, *setting));
+    }
+    if (sensitivity.has_uncertainties())
+      json["uncertainties"][result.name] = value_json(program, result.format, sensitivity.uncertainty_of(result));
+  }
+  for (const ir::Quantity* setting : sensitivity.settings())
+    json["derivative_methods"][setting->name] = method_name(sensitivity.by_differences(*setting));
+}
+
 }  // namespace
 
 std::string run_json(runtime::Simulation& simulation, const runtime::Run& run,
-                     std::span<const check::Override> overrides) {
+                     std::span<const check::Override> overrides, const runtime::Sensitivity* sensitivity) {
   const ir::Program& program = simulation.program();
   Json values = Json::object();
   Json units = Json::object();
   for (const ir::Quantity& quantity : program.interface.quantities) {
-    if (runtime::hidden(quantity)) continue;
+    if (ir::hidden(quantity)) continue;
     values[quantity.name] = value_json(program, quantity.format, simulation.read(quantity));
     if (const std::string unit = runtime::si_unit_name(quantity.format.unit); !unit.empty())
       units[quantity.name] = unit;
   }
-  const Json warnings =
-      program.sources ? diagnostics_list(*program.sources, runtime::read_warnings(simulation)) : Json::array();
+  std::vector<syntax::Diagnostic> doubts = runtime::read_warnings(simulation);
+  if (sensitivity != nullptr)
+    doubts.insert(doubts.end(), sensitivity->warnings().begin(), sensitivity->warnings().end());
+  const Json warnings = program.sources ? diagnostics_list(*program.sources, doubts) : Json::array();
   Json json = {{"program", program.interface.name},
                {"file", program.sources ? program.sources->front().name : ""},
                {"set", set_json(overrides)},
@@ -143,9 +162,40 @@ std::string run_json(runtime::Simulation& simulation, const runtime::Run& run,
                {"checks", checks_json(runtime::read_checks(simulation))},
                {"warnings", warnings},
                {"seconds", {{"compile", simulation.compile_seconds()}, {"run", run.seconds}}}};
+  if (sensitivity != nullptr) add_derivatives(json, program, *sensitivity);
   if (const auto spent = simulation.profile())
     json["profile"] = profile_json(runtime::profile_by_line(program, *spent));
   return dump(json);
+}
+
+std::string fit_json(runtime::Simulation& simulation, const fit::Result& result,
+                     std::span<const check::Override> overrides, double seconds) {
+  const ir::Program& program = simulation.program();
+  Json fitted = Json::object();
+  Json correlation = Json::object();
+  for (std::size_t i = 0; i < result.fitted.size(); ++i) {
+    const fit::Fitted& one = result.fitted[i];
+    fitted[one.number.name] = {{"value", one.value},
+                               {"error", one.error},
+                               {"unit", runtime::si_unit_name(one.number.format.unit)},
+                               {"at_bound", one.at_bound}};
+    for (std::size_t j = 0; j < result.fitted.size(); ++j)
+      correlation[one.number.name][result.fitted[j].number.name] = result.correlation[i][j];
+  }
+  return dump({{"program", program.interface.name},
+               {"file", program.sources->front().name},
+               {"set", set_json(overrides)},
+               {"ok", result.failures.empty()},
+               {"failures", result.failures},
+               {"fitted", fitted},
+               {"correlation", correlation},
+               {"chi_square", result.chi_square},
+               {"degrees_of_freedom", result.degrees_of_freedom},
+               {"errors_given", result.errors_given},
+               {"derivative_method", method_name(result.by_differences)},
+               {"runs", result.runs},
+               {"warnings", diagnostics_list(*program.sources, result.warnings)},
+               {"seconds", {{"compile", simulation.compile_seconds()}, {"run", seconds}}}});
 }
 
 std::string proofs_json(std::span<const runtime::Proof> proofs) {

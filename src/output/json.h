@@ -4,7 +4,9 @@
 #include <span>
 #include <string>
 
+#include "fit/fit.h"
 #include "runtime/run.h"
+#include "runtime/sensitivity.h"
 #include "runtime/simulation.h"
 #include "runtime/verify.h"
 #include "syntax/source.h"
@@ -12,7 +14,11 @@
 namespace lusine::output {
 
 std::string run_json(runtime::Simulation& simulation, const runtime::Run& run,
-                     std::span<const check::Override> overrides = {});
+                     std::span<const check::Override> overrides = {},
+                     const runtime::Sensitivity* sensitivity = nullptr);
+
+std::string fit_json(runtime::Simulation& simulation, const fit::Result& result,
+                     std::span<const check::Override> overrides, double seconds);
 
 std::string proofs_json(std::span<const runtime::Proof> proofs);
 

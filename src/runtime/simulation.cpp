@@ -9,7 +9,6 @@
 #include <limits>
 #include <utility>
 
-#include "base/advice.h"
 #include "base/errors.h"
 #include "cpu/cpu.h"
 #include "gpu/gpu.h"
@@ -26,27 +25,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point begin) { return std::chrono::duration<double>(Clock::now() - begin).count(); }
-
-std::string_view without_struct(std::string_view name) { return name.substr(name.find('.') + 1); }
-
-const ir::Quantity& find_quantity(const ir::Interface& interface, std::string_view name, bool setting) {
-  std::vector<const ir::Quantity*> matches;
-  std::vector<std::string> known;
-  for (const ir::Quantity& quantity : interface.quantities) {
-    if (setting && !quantity.setting) continue;
-    if (quantity.name == name) return quantity;
-    if (hidden(quantity)) continue;
-    if (quantity.setting && without_struct(quantity.name) == name) matches.push_back(&quantity);
-    known.emplace_back(setting ? without_struct(quantity.name) : quantity.name);
-  }
-  if (matches.size() == 1) return *matches[0];
-  if (matches.size() > 1) {
-    throw Refusal(
-        fmt::format("`{}` may be `{}` or `{}`; give its whole name", name, matches[0]->name, matches[1]->name));
-  }
-  throw Refusal(
-      fmt::format("there is no {} `{}`{}", setting ? "setting" : "quantity", name, base::advice(name, known)));
-}
 
 bool sizes_a_collection(const ir::Interface& interface, std::string_view name) {
   return std::ranges::any_of(interface.collections, [&](const ir::Collection& collection) {
@@ -289,11 +267,9 @@ std::string Simulation::moment(Stage stage) const {
   return steps_ == 0 ? "before the first step" : fmt::format("while measuring after step {}", steps_);
 }
 
-const ir::Quantity& Simulation::setting(std::string_view name) const { return find_quantity(interface(), name, true); }
+const ir::Quantity& Simulation::setting(std::string_view name) const { return ir::find_setting(interface(), name); }
 
-const ir::Quantity& Simulation::quantity(std::string_view name) const {
-  return find_quantity(interface(), name, false);
-}
+const ir::Quantity& Simulation::quantity(std::string_view name) const { return ir::find_quantity(interface(), name); }
 
 Change Simulation::set(std::string_view name, std::string_view text) {
   if (sizes_a_collection(interface(), name)) return Change::structural;

@@ -31,6 +31,19 @@ std::string show_component(const ir::Program& program, const ir::Format& format,
 
 std::string bracketed(std::span<const std::string> items) { return fmt::format("({})", fmt::join(items, ", ")); }
 
+std::string arranged(const ir::Format& format, std::vector<std::string> items) {
+  if (format.shape.size() == 2 && items.size() == components(format)) {
+    std::vector<std::string> rows;
+    const auto width = static_cast<std::size_t>(format.shape[1]);
+    for (std::size_t first = 0; first < items.size(); first += width) {
+      rows.push_back(bracketed(std::span(items).subspan(first, width)));
+    }
+    items = std::move(rows);
+  }
+  const std::string numbers = format.shape.empty() && items.size() == 1 ? items[0] : bracketed(items);
+  return format.unit.name.empty() ? numbers : numbers + " " + format.unit.name;
+}
+
 }  // namespace
 
 const ir::Property* find_property(const ir::Widget& widget, const std::string& name) {
@@ -72,21 +85,24 @@ std::string label_of(const ir::Program& program, const ir::Widget& widget) {
   return widget.kind;
 }
 
-bool hidden(const ir::Quantity& quantity) { return quantity.name.starts_with("lusine."); }
-
 std::string show(const ir::Program& program, const ir::Format& format, std::span<const double> values, int digits) {
   std::vector<std::string> items;
   for (const double value : values) items.push_back(show_component(program, format, value, digits));
-  if (format.shape.size() == 2 && items.size() == components(format)) {
-    std::vector<std::string> rows;
-    const auto width = static_cast<std::size_t>(format.shape[1]);
-    for (std::size_t first = 0; first < items.size(); first += width) {
-      rows.push_back(bracketed(std::span(items).subspan(first, width)));
-    }
-    items = std::move(rows);
-  }
-  const std::string numbers = format.shape.empty() && items.size() == 1 ? items[0] : bracketed(items);
-  return format.unit.name.empty() ? numbers : numbers + " " + format.unit.name;
+  return arranged(format, std::move(items));
+}
+
+std::string show_uncertain(const ir::Format& format, std::span<const double> values, std::span<const double> errors) {
+  std::vector<std::string> items;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    items.push_back(units::format_uncertain(format.unit.from_si(values[i]), errors[i] / format.unit.factor));
+  return arranged(format, std::move(items));
+}
+
+std::string component_suffix(const ir::Format& format, std::size_t component) {
+  if (format.shape.empty()) return "";
+  const auto width = static_cast<std::size_t>(format.shape.back());
+  if (format.shape.size() > 1) return fmt::format(".{}.{}", component / width, component % width);
+  return width > 4 ? fmt::format(".{}", component) : std::string{'.', "xyzw"[component]};
 }
 
 std::string si_unit_name(const units::Unit& unit) { return units::coherent_name(unit); }

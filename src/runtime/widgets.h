@@ -17,6 +17,9 @@ const ir::Format& format_of(const ir::Property& property);
 
 std::size_t components(const ir::Format& format);
 
+// What follows a name for one of its components: ".x", ".4" or ".0.1", and nothing for a scalar.
+std::string component_suffix(const ir::Format& format, std::size_t component);
+
 // A constant text, such as `label`. Empty if there is none.
 std::string text_property(const ir::Program& program, const ir::Widget& widget, const std::string& name);
 
@@ -26,11 +29,11 @@ std::optional<double> constant_property(const ir::Widget& widget, const std::str
 // The widget's `label`, or else what it shows, as the program wrote it.
 std::string label_of(const ir::Program& program, const ir::Widget& widget);
 
-// The library's own settings, such as the pointer, which reports leave out.
-bool hidden(const ir::Quantity& quantity);
-
 // "1.5 km", "(1, 2) m", "true", a choice's name or a text.
 std::string show(const ir::Program& program, const ir::Format& format, std::span<const double> values, int digits = 6);
+
+// "1.234 ± 0.012 m", with two digits of each uncertainty and as many of its value. Without any, as `show` gives it.
+std::string show_uncertain(const ir::Format& format, std::span<const double> values, std::span<const double> errors);
 
 // The SI unit, spelt as the program wrote it if that is one: a torque in N*m is not in J.
 std::string si_unit_name(const units::Unit& unit);

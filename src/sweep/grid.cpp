@@ -30,7 +30,7 @@ struct Known {
 std::vector<Known> known_settings(const ir::Interface& interface) {
   std::vector<Known> known;
   for (const ir::Quantity& quantity : interface.quantities) {
-    if (!quantity.setting || runtime::hidden(quantity)) continue;
+    if (!quantity.setting || ir::hidden(quantity)) continue;
     known.push_back(
         {{quantity.name, quantity.format, quantity.structural}, quantity.name.substr(quantity.name.find('.') + 1)});
   }
@@ -67,7 +67,7 @@ void require_settable(const Job& job, const ir::Interface& interface, const Swep
 // Gives `work` the list's setting, and names the list in what either refuses.
 void with_list(const ir::Interface& interface, const check::Override& list, const std::function<void(Swept)>& work) {
   try {
-    work(find_setting(interface, list.name));
+    work(find_swept(interface, list.name));
   } catch (const Refusal& refusal) {
     throw Refusal(fmt::format("--over {}: {}", io::excerpt(list.name + '=' + list.text), refusal.what()));
   }
@@ -93,7 +93,8 @@ std::vector<Heading> list_headings(const ir::Interface& interface, std::vector<i
     headings.push_back({setting, wanted.size()});
     const ir::Format& format = setting.format;
     for (std::size_t part = 0; part < runtime::components(format); ++part)
-      wanted.push_back({name + component_suffix(format, part), cell_for(format.kind), format.unit, format.choices});
+      wanted.push_back(
+          {name + runtime::component_suffix(format, part), cell_for(format.kind), format.unit, format.choices});
   };
   const std::vector<Known> known = known_settings(interface);
   for (const auto& [setting, brief] : known) {
@@ -134,7 +135,7 @@ void refuse_repeats(const Job& job, const ir::Interface& interface) {
     if (std::ranges::count(job.swept, setting.name, &Swept::name) > 1)
       throw Refusal(fmt::format("`{}` is swept twice; give all its values in one list", setting.name));
     for (const check::Override& fixed : job.compiler.overrides) {
-      if (!fixed.name.starts_with("lusine.") && find_setting(interface, fixed.name).name == setting.name)
+      if (!fixed.name.starts_with("lusine.") && find_swept(interface, fixed.name).name == setting.name)
         throw Refusal(fmt::format("`{}` is both swept and given by --set; leave out one", setting.name));
     }
   }
@@ -142,7 +143,7 @@ void refuse_repeats(const Job& job, const ir::Interface& interface) {
 
 }  // namespace
 
-Swept find_setting(const ir::Interface& interface, std::string_view name) {
+Swept find_swept(const ir::Interface& interface, std::string_view name) {
   std::vector<Swept> matches;
   std::vector<std::string> names;
   for (const auto& [setting, brief] : known_settings(interface)) {

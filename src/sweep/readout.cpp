@@ -31,7 +31,7 @@ std::vector<std::string> spellings(const std::string& name, const Result& result
   const ir::Format& format = runtime::format_of(result.property);
   std::vector<std::string> all = {name};
   for (std::size_t component = 0; !format.shape.empty() && component < runtime::components(format); ++component)
-    all.push_back(name + component_suffix(format, component));
+    all.push_back(name + runtime::component_suffix(format, component));
   return all;
 }
 
@@ -73,7 +73,7 @@ void add_labelled(std::vector<Result>& results, Result labelled) {
 std::vector<Result> results_of(const ir::Program& program) {
   std::vector<Result> results;
   for (const ir::Quantity& quantity : program.interface.quantities) {
-    if (!quantity.setting && !runtime::hidden(quantity)) results.push_back({quantity.name, quantity});
+    if (!quantity.setting && !ir::hidden(quantity)) results.push_back({quantity.name, quantity});
   }
   for (const ir::Widget& widget : program.interface.widgets) {
     if (widget.kind != "value" && widget.kind != "check") continue;
@@ -149,15 +149,8 @@ void require_watched(const ir::Program& program, const std::vector<std::string>&
   }
 }
 
-std::string component_suffix(const ir::Format& format, std::size_t component) {
-  if (format.shape.empty()) return "";
-  const auto width = static_cast<std::size_t>(format.shape.back());
-  if (format.shape.size() > 1) return fmt::format(".{}.{}", component / width, component % width);
-  return width > 4 ? fmt::format(".{}", component) : std::string{'.', "xyzw"[component]};
-}
-
 Column column_of(const std::string& name, const ir::Format& format, std::size_t component) {
-  return {.name = name + component_suffix(format, component),
+  return {.name = name + runtime::component_suffix(format, component),
           .kind = format.kind,
           .unit = format.unit,
           .si = runtime::si_unit_name(format.unit),

@@ -30,9 +30,6 @@ class Readout {
 // Throws Refusal, with a suggestion, for a name that gives no column or could mean two things.
 void require_watched(const ir::Program& program, const std::vector<std::string>& watched);
 
-// "", ".x" or ".0.1"
-std::string component_suffix(const ir::Format& format, std::size_t component);
-
 Column column_of(const std::string& name, const ir::Format& format, std::size_t component);
 
 }  // namespace lusine::sweep

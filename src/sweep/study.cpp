@@ -63,7 +63,7 @@ std::vector<Refined> refine(const ir::Program& program, const std::vector<std::s
   std::vector<Refined> all;
   for (const std::string& name : names) {
     try {
-      const Swept setting = find_setting(program.interface, name);
+      const Swept setting = find_swept(program.interface, name);
       auto known = std::ranges::find_if(all, [&](const Refined& one) { return one.setting.name == setting.name; });
       const Refined fresh{setting, known == all.end() ? 1 : known->halvings + 1, first_values(program, setting)};
       write_levels(known == all.end() ? all.emplace_back(fresh) : * known = fresh, levels);

@@ -298,6 +298,19 @@ double parse_value(std::string_view text, const Unit& expected) {
   return value;
 }
 
+std::string format_uncertain(double number, double error) {
+  constexpr int most_digits = 15;
+  if (error == 0 || !std::isfinite(error)) return fmt::format("{:.6g}{}", number, error == 0 ? "" : " ± ?");
+  const auto exponent_of = [](double value) { return static_cast<int>(std::floor(std::log10(value))); };
+  const int first = exponent_of(std::max(std::abs(number), error));
+  const int last = exponent_of(error * (1 + 5e-3)) - 1;
+  if (first - last >= most_digits) return fmt::format("{:.{}g} ± {:.2g}", number, most_digits, error);
+  if (last <= 0 && first >= -4) return fmt::format("{:.{}f} ± {:.{}f}", number, -last, error, -last);
+  const double power = std::pow(10.0, first);
+  const int places = std::max(first - last, 0);
+  return fmt::format("({:.{}f} ± {:.{}f})e{:+03}", number / power, places, error / power, places, first);
+}
+
 std::string format_value(double value, const Unit& unit, int digits) {
   return fmt::format("{:.{}g}{}{}", unit.from_si(value), digits, unit.name.empty() ? "" : " ", unit.name);
 }

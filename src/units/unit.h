@@ -67,4 +67,8 @@ double parse_value(std::string_view text, const Unit& expected);
 // An SI value, shown in `unit` to so many significant digits: "1.5 km".
 std::string format_value(double value, const Unit& unit, int digits = 6);
 
+// "1.234 ± 0.012" or "(1.234 ± 0.012)e-07": two digits of the uncertainty, and the number to the same place. One that
+// is zero is left out, and one that is not finite is "?".
+std::string format_uncertain(double number, double error);
+
 }  // namespace lusine::units

@@ -198,7 +198,7 @@ void add_settings(Json& described, const ir::Program& program) {
       if (quantity.name.ends_with(".paused") && !loads(program.measure, quantity)) continue;
       pointer[quantity.name.substr(pointer_prefix.size())] = describe_setting(program, quantity);
       pointed |= is_read(program, quantity);
-    } else if (quantity.setting && !runtime::hidden(quantity)) {
+    } else if (quantity.setting && !ir::hidden(quantity)) {
       described["settings"].push_back(describe_setting(program, quantity));
     }
   }

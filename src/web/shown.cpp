@@ -57,7 +57,7 @@ void add_likely_view(std::vector<ir::Widget>& widgets, const ir::Interface& inte
 void add_values(std::vector<ir::Widget>& widgets, const ir::Interface& interface) {
   std::size_t count = 0;
   for (const ir::Quantity& quantity : interface.quantities) {
-    if (quantity.setting || runtime::hidden(quantity) || ++count > most_values) continue;
+    if (quantity.setting || ir::hidden(quantity) || ++count > most_values) continue;
     widgets.push_back({.kind = "value", .properties = {{"quantity", quantity}}});
   }
 }

@@ -14,8 +14,8 @@ namespace lusine::check {
 namespace {
 
 auto tables() {
-  return std::array{maths_builtins(), collection_builtins(), kernel_builtins(),
-                    slice_builtins(), printing_builtins(),   program_builtins()};
+  return std::array{maths_builtins(),    collection_builtins(), kernel_builtins(),    slice_builtins(),
+                    printing_builtins(), program_builtins(),    derivative_builtins()};
 }
 
 const std::map<std::string_view, Value>& named_values() {

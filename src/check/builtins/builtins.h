@@ -46,6 +46,7 @@ std::span<const Builtin> kernel_builtins();
 std::span<const Builtin> slice_builtins();
 std::span<const Builtin> printing_builtins();
 std::span<const Builtin> program_builtins();
+std::span<const Builtin> derivative_builtins();
 
 // By its whole name: "sin", "int", "lusine.stop".
 std::optional<Value> find_builtin(Context& context, std::string_view name);

@@ -1,0 +1,1 @@
+lusine_part(derive USES lusine_ir)
