@@ -86,7 +86,9 @@ def test_uncertainties_add_in_quadrature(tmp_path, text):
 
 
 def test_an_uncertainty_in_celsius_is_a_difference(tmp_path):
-    program = write(tmp_path / "warm.lus", "host struct { float<degC> room = 20 degC; } settings; float<K> t = settings.room;")
+    program = write(
+        tmp_path / "warm.lus", "host struct { float<degC> room = 20 degC; } settings; float<K> t = settings.room;"
+    )
     assert run(program, "--set", "room=25±0.5 degC")["uncertainties"]["t"] == pytest.approx(0.5)
 
 
@@ -190,7 +192,12 @@ def generated(seed):
             return dice.choice([*names, "settings.p", "a", "b"])
         x, y = formula(names, depth - 1), formula(names, depth - 1)
         forms = ["sin(X + Y)", "tanh(X * Y)", "X / (2 + cos(Y))", "max(X, 0.3 * Y)", "min(X, Y + 0.1)", "abs(X - 0.4)"]
-        forms += ["atan2(X, 2 + sin(Y))", "sqrt(1 + X * X) - Y", "pow(2 + sin(X), sin(Y))", "derivative(w => sin(w * b), X + Y)"]
+        forms += [
+            "atan2(X, 2 + sin(Y))",
+            "sqrt(1 + X * X) - Y",
+            "pow(2 + sin(X), sin(Y))",
+            "derivative(w => sin(w * b), X + Y)",
+        ]
         return "(" + dice.choice(forms).replace("X", x).replace("Y", y) + ")"
 
     def statement():
@@ -254,6 +261,8 @@ def test_examples_agree_with_differences(tmp_path, name):
     setting, column = COLUMNS[name]
     text = (EXAMPLES / f"{name}.lus").read_text().replace("void main()", "void advance_example()")
     squares = f"sum(dot({column}, {column}) / pow(unit_of({column}), 2))"
-    program = write(tmp_path / "example.lus", f"{text}float squares; void main() {{ advance_example(); squares = {squares}; }}")
+    program = write(
+        tmp_path / "example.lus", f"{text}float squares; void main() {{ advance_example(); squares = {squares}; }}"
+    )
     arguments = [program, "--steps", os.environ.get("LUSINE_STEPS", 10), "--precision", "double"]
     assert disagreements(arguments, setting, share=1e-5, tolerance=2e-3, only="squares") == ([], 1)

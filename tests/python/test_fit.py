@@ -46,7 +46,9 @@ def measured(k=17.0, seed=1):
 
 
 def table(folder, heading, *columns):
-    lines = (",".join("" if np.isnan(cell) else repr(float(cell)) for cell in row) for row in zip(*columns, strict=True))
+    lines = (
+        ",".join("" if np.isnan(cell) else repr(float(cell)) for cell in row) for row in zip(*columns, strict=True)
+    )
     return write(folder / "data.csv", "\n".join([heading, *lines]))
 
 
