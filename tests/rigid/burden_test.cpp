@@ -95,6 +95,26 @@ TEST_IN_BOTH(Burden, APyramidStaysStillWhenItsLoadGoes) {
   }
 }
 
+TEST(Burden, AWallStaysStillWhenOneOfTwoLoadsOrASpringGoes) {
+  for (const bool by_spring : {false, true}) {
+    World<2> world = on_earth<2>();
+    world.sleeping = by_spring;
+    add_ground(world);
+    const std::vector<int> bodies = add_pyramid(world, 20, 0);
+    const int top = bodies.back();
+    const Vector<2> rest = position(world, top);
+    const int spring = tie(world, at<2>(0, -10), top, {.stiffness = by_spring ? 1e4 : 1e-3, .rest = 4});
+    const int load = put(world, cube<2>(0.2), rest + at<2>(0, 0.2), by_spring ? 1 : 1e5);
+    put(world, cube<2>(0.2), at<2>(2.1, 0.1), by_spring ? 1 : 1e5);
+    run(world, by_spring ? 2 : 0.2);
+    by_spring ? world.remove_joint(spring) : void(world.remove_body(load));
+    for (int step = 0; step < 20; ++step) {
+      world.step();
+      EXPECT_LT(position(world, top)[1] - rest[1], 1e-3) << by_spring;
+    }
+  }
+}
+
 TEST(Burden, APyramidStaysStillAsGravityComesAndGoes) {
   World<2> world = on_earth<2>();
   add_ground(world);

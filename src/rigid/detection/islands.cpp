@@ -291,8 +291,8 @@ void Planner<D>::share_bodies() {
     if (island < 0) continue;
     const Tally& tally = tallies_[island];
     if (briefs_[body].asleep != (tally.path == Path::asleep)) scene_->bodies[body].asleep = tally.path == Path::asleep;
-    if (const double pressed = lasting_force(tally.stature, gravity); pressed != briefs_[body].pressed)
-      scene_->bodies[body].pressed = pressed;
+    const double pressed = lasting_force(tally.stature, gravity);
+    if (tally.path != Path::asleep && pressed != briefs_[body].pressed) scene_->bodies[body].pressed = pressed;
     switch (tally.path) {
       case Path::asleep: scene_->bodies[body].velocity = {}; break;
       case Path::alone: plan_.alone.push_back(body); break;

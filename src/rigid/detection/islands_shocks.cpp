@@ -36,6 +36,10 @@ constexpr double tremor_steps = 2;
 // Joints make a shock dear, and so does a heap that only one light body strikes. There it must be as fast as a fall of
 // this many steps.
 constexpr double hard_steps = 6;
+// A body has lost a load if its old forces are out of balance by this share of the island's greatest, and would fling
+// it so many times as far as anything there moves.
+constexpr double flinging_share = 1.0 / 64;
+constexpr double flinging_reaches = 8;
 // The last sweep looks a substep past the step's end.
 constexpr double steps_ahead = 1 + 1.0 / least_crowd_substeps;
 
@@ -117,14 +121,15 @@ void Planner<D>::find_shocks() {
 template <int D>
 void Planner<D>::find_releases() {
   const double gravity = length(scene_->gravity);
-  const auto lost_by = [&](const Tally& tally) {
+  const auto least_of = [&](const Tally& tally) { return least_burden * tally.stature.lightest * gravity; };
+  const auto has_lost = [&](const Tally& tally) {
     const double now = greatest_force(tally.stature, gravity);
-    const double lost = tally.pressed - now;
-    return tally.path == Path::crowd && lost > std::max(now, least_burden * tally.stature.lightest * gravity) ? lost
-                                                                                                              : 0;
+    return tally.pressed - now > std::max(now, least_of(tally));
   };
-  if (std::ranges::none_of(tallies_, [&](const Tally& tally) { return lost_by(tally) > 0; })) return;
-  // It may only have been near.
+  const auto may_be_released = [&](const Tally& tally) {
+    return tally.path == Path::crowd && (has_lost(tally) || tally.pressed > least_of(tally));
+  };
+  if (std::ranges::none_of(tallies_, may_be_released)) return;
   std::vector<Vector<D>> forces(briefs_.size());
   const auto act = [&](const Tie& tie, const Vector<D>& force) {
     if (tie.first != no_body) forces[tie.first] -= force;
@@ -133,15 +138,22 @@ void Planner<D>::find_releases() {
   for (const Tie& tie : plan_.ties) act(tie, scene_->contacts[tie.contact].force);
   for (const Tie& tie : joints_) act(tie, linear(scene_->joints[tie.contact].reaction));
   std::vector<double> unbalanced(tallies_.size());
+  std::vector<bool> flung(tallies_.size());
   for (int index = 0; index < std::ssize(briefs_); ++index) {
     const Body<D>& body = scene_->bodies[index];
-    if (body.free())
-      unbalanced[connections_.island_of(index)] +=
-          length(forces[index] + linear(body.load) + body.mass * scene_->gravity);
+    if (!body.free()) continue;
+    const int island = connections_.island_of(index);
+    const Tally& tally = tallies_[island];
+    const double force = length(forces[index] + linear(body.load) + body.mass * scene_->gravity);
+    unbalanced[island] += force;
+    if (force > flinging_share * tally.pressed &&
+        force * dt_ * dt_ > body.mass * std::max(flinging_reaches * tally.reach, body.size))
+      flung[island] = true;
   }
+  // What has gone may only have been near, or may have been one load of several.
   const auto is_released = [&](int island) {
-    const double lost = lost_by(tallies_[island]);
-    return lost > 0 && unbalanced[island] > least_burden * tallies_[island].stature.lightest * gravity;
+    const Tally& tally = tallies_[island];
+    return may_be_released(tally) && (flung[island] || (has_lost(tally) && unbalanced[island] > least_of(tally)));
   };
   for (const Tie& tie : plan_.ties) {
     if (is_released(connections_.island_of(tie))) forget_forces(scene_->contacts[tie.contact]);
