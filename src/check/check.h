@@ -30,9 +30,10 @@ struct Options {
   ir::Precision default_precision = ir::Precision::double_;  // which wins over this.
   std::string until;                                         // An expression that stops the run, or empty.
   std::vector<std::string> varied;                           // The settings by which the driver takes derivatives.
-  bool record = true;                                        // Whether series keep their samples.
-  bool on_page = false;                                      // `lusine.on_page`, which also keeps `while_paused`.
-  bool index = false;                                        // Whether to make Result::index.
+  bool fitted = false;   // They are to be fitted, which wants the motion itself and not the errors of its steps.
+  bool record = true;    // Whether series keep their samples.
+  bool on_page = false;  // `lusine.on_page`, which also keeps `while_paused`.
+  bool index = false;    // Whether to make Result::index.
   std::shared_ptr<const base::Files> files;  // Of imports and inputs. Without it, there are only those built in.
 };
 

@@ -96,6 +96,7 @@ int fit_to_data(const FitOptions& options) {
   if (options.plot) os::outlive_listeners();
   runtime::Options how = options.simulation();
   how.compiler.record = false;
+  how.compiler.fitted = true;
   how.compiler.varied = split_names("--vary", options.vary);
   const std::optional<std::string_view> built_in = base::embedded(*options.data);
   const std::string bytes = built_in && !std::filesystem::exists(*options.data)

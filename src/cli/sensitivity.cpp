@@ -24,7 +24,11 @@ std::optional<std::string> take_uncertainty(std::string& text) {
     if (!begins_number(value)) return std::nullopt;
     if (value.starts_with('(') && std::ranges::count(value, '(') > std::ranges::count(value, ')')) {
       value.erase(0, 1);
-      error.erase(std::min(error.find(')'), error.size()), 1);
+      // What follows the bracket, such as "e-3 m", is meant for both.
+      const std::size_t end = std::min(error.find(')'), error.size());
+      const std::string shared = error.substr(std::min(end + 1, error.size()));
+      text = std::string(io::trim(value)) + shared;
+      return std::string(io::trim(std::string_view(error).substr(0, end))) + shared;
     }
     // A value with no unit has that of its uncertainty.
     const auto unit_of = [](const std::string& quantity) {
@@ -37,8 +41,14 @@ std::optional<std::string> take_uncertainty(std::string& text) {
     };
     const std::string own = unit_of(value);
     const std::string other = unit_of(error);
-    text = own.empty() && other != "%" ? value + " " + other : value;
-    return other.empty() ? error + " " + own : error;
+    const auto bare = [](std::string list) {
+      std::erase_if(list, [](char letter) { return letter == '(' || letter == ')'; });
+      return list;
+    };
+    if (!own.empty()) value.resize(value.size() - own.size());
+    error.resize(error.size() - other.size());
+    text = bare(value) + " " + (own.empty() && other != "%" ? other : own);
+    return bare(error) + " " + (other.empty() ? own : other);
   }
   return std::nullopt;
 }
@@ -47,6 +57,9 @@ std::vector<double> parse_uncertainty(const ir::Program& program, const ir::Quan
                                       const std::string& text) {
   std::vector<double> errors;
   if (text.ends_with('%')) {
+    if (const units::Unit& unit = setting.format.unit; unit.offset != 0 || unit.name == "percent" || unit.name == "%")
+      throw Refusal(fmt::format("a percentage of something in {0} could mean two things; give it with the unit `{0}`",
+                                unit.name == "%" ? "percent" : unit.name));
     const double share = units::parse_value(text.substr(0, text.size() - 1), {}) / 100;
     for (const ir::VariableId id : setting.variables)
       errors.push_back(share * std::abs(program.variables[ir::at(id)].initial) * setting.format.scale);

@@ -12,9 +12,11 @@ namespace {
 
 using ir::Op;
 
+bool rounds(Op op) { return op == Op::convert || op == Op::floor || op == Op::ceil || op == Op::round; }
+
 bool decides(Op op) {
-  return op == Op::equal || op == Op::not_equal || op == Op::less || op == Op::less_equal || op == Op::convert ||
-         op == Op::floor || op == Op::ceil || op == Op::round;
+  return op == Op::equal || op == Op::not_equal || op == Op::less || op == Op::less_equal || op == Op::modulo ||
+         rounds(op);
 }
 
 // Calls are inlined, so one place in the source may be many instructions.
@@ -55,11 +57,14 @@ class Watcher {
       ir::Decision decision{
           .place = each.place, .directions = directions, .results = reach->results, .ends = reach->ends};
       ir::Maker code(program_, block, each);
-      const ir::ValueId result = each.result;
-      const ir::Type type = each.type;
       if (reach->ends && once && (each.op == Op::less || each.op == Op::less_equal)) defer(code, decision, each);
-      code.keep(std::move(each));
-      if (!in_kernel) count_switches(code, decision, result, type);
+      code.keep(each);
+      if (each.op == Op::modulo && !in_kernel) {
+        const Real quotient = (Real(code, each.operands[0]) - each.result) / each.operands[1];
+        count_switches(code, decision, quotient.of(Op::round), each.type);
+      } else if (!in_kernel && !rounds(each.op)) {
+        count_switches(code, decision, each.result, each.type);
+      }
       program_.derivatives.decisions.push_back(std::move(decision));
     }
   }
@@ -70,11 +75,17 @@ class Watcher {
     std::vector<ir::VariableId> results;
   };
 
-  // The library vouches for its own.
+  // The library vouches for its own, but `sign` jumps wherever it is called.
+  bool is_users(const ir::Instruction& each) const {
+    if (each.place.file < 0) return false;
+    const syntax::Source& source = (*program_.sources)[each.place.file];
+    const std::string_view text =
+        std::string_view(source.text).substr(each.place.begin, each.place.end - each.place.begin);
+    return !source.library && (each.library_place.file < 0 || text == "sign" || text.starts_with("sign("));
+  }
+
   Directions directions_of(const ir::Instruction& each) const {
-    if (!decides(each.op) || each.library_place.file >= 0 || each.place.file < 0 ||
-        (*program_.sources)[each.place.file].library)
-      return 0;
+    if (!decides(each.op) || !is_users(each)) return 0;
     Directions directions = 0;
     for (const ir::ValueId operand : each.operands) directions |= marks_of(varying_, operand);
     return directions;

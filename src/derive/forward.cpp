@@ -70,6 +70,11 @@ void differentiate_forwards(ir::Program& program, std::span<const std::string> s
   const Directions opaque = marks_of(varying, JunctionId::natives);
   Marks wanted;
   for (const ir::VariableId result : results) wanted[result] = ~opaque;
+  for (const ir::Block* stage : stages) {
+    ir::walk(*stage, [&](const ir::Instruction& each) {
+      if (each.mark == ir::Mark::change) wanted[each.operands[1]] = ~opaque;
+    });
+  }
   Tangents tangents(program, common(varying, dependence.ancestors(std::move(wanted))));
   for (ir::Block* stage : ir::stages(program)) tangents.carry(*stage);
   for (int i = 0; i < std::ssize(directions); ++i) {

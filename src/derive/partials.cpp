@@ -69,8 +69,9 @@ Partial of_two_operands(Op op, const Real& a, const Real& b, const Real& result,
 
 bool is_smooth(const ir::Instruction& instruction) {
   const Op op = instruction.op;
-  return instruction.type == ir::Type::real && instruction.mark != ir::Mark::held && op != Op::constant &&
-         op != Op::convert && op != Op::floor && op != Op::ceil && op != Op::round;
+  return instruction.type == ir::Type::real && instruction.mark != ir::Mark::held &&
+         instruction.mark != ir::Mark::change && op != Op::constant && op != Op::convert && op != Op::floor &&
+         op != Op::ceil && op != Op::round;
 }
 
 Partial partial_of(ir::Maker& code, const ir::Instruction& instruction, std::size_t operand) {
@@ -87,9 +88,10 @@ ir::ValueId add_product(ir::Maker& code, ir::ValueId sum, const Partial& partial
   Real term = partial.factor == ir::ValueId::none ? given : given * partial.factor;
   // Where the factor is finite the product must stay, since its own derivative may not be zero.
   if (partial.steep) {
-    term = term.where(code.apply(
-        Op::bit_or, ir::Type::boolean,
-        {code.apply(Op::finite, ir::Type::boolean, {partial.factor}), given.test(Op::not_equal, given.number(0))}));
+    const ir::ValueId is_finite = code.apply(Op::finite, ir::Type::boolean, {partial.factor});
+    const ir::ValueId holds =
+        code.apply(Op::bit_or, ir::Type::boolean, {is_finite, given.test(Op::not_equal, given.number(0))});
+    term = {code, code.give({.op = Op::select, .operands = {holds, term, given}, .mark = ir::Mark::corner})};
   }
   if (partial.gate != ir::ValueId::none) term = term.where(partial.gate);
   if (sum == ir::ValueId::none) return partial.negated ? term.of(Op::negate) : term;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <limits>
 #include <optional>
 #include <utility>
 
@@ -59,21 +60,57 @@ void Tangents::carry(ir::Block& block) {
       for (ir::Block& inner : instruction.blocks) carry(inner);
       block.push_back(std::move(instruction));
     } else {
+      constants_.note(instruction);
+      if (instruction.mark == ir::Mark::change) measure_change(code, instruction);
       block.push_back(instruction);
       ir::is_pure(instruction.op) ? carry_pure(code, instruction) : mirror(code, instruction);
     }
   }
 }
 
+// The square of a length has no corner, though the length has.
+bool Tangents::carry_square(ir::Maker& code, const ir::Instruction& instruction) {
+  const auto corner = corners_.find(instruction.operands[0]);
+  const bool is_square = (instruction.op == Op::multiply && instruction.operands[0] == instruction.operands[1]) ||
+                         (instruction.op == Op::pow && constants_.of(instruction.operands[1]) == 2);
+  if (!is_square || corner == corners_.end()) return false;
+  const Real inner(code, corner->second.operands[0]);
+  for_each_direction(instruction.result, [&](int direction) {
+    const Real change = or_zero(code, inner, direction);
+    values_[{instruction.result, direction}] = corner->second.op == Op::sqrt ? change : (inner + inner) * change;
+  });
+  return true;
+}
+
+// Each tangent counts for a change in its setting by the setting's own size, or by 1 if that is zero.
+void Tangents::measure_change(ir::Maker& code, ir::Instruction& instruction) const {
+  Real squares(code, 0.0);
+  for (int direction = 0; const ir::Direction& one : program_.derivatives.directions) {
+    const ir::ValueId tangent = of(instruction.operands[1], direction++);
+    if (tangent == ir::ValueId::none) continue;
+    const Real setting(code, code.give({.op = Op::load, .variable = one.variable}));
+    const Real change = setting.where(setting.test(Op::not_equal, setting.number(0)), setting.number(1)) * tangent;
+    squares = squares + change * change;
+  }
+  instruction.operands[2] = squares.of(Op::sqrt);
+}
+
 void Tangents::carry_pure(ir::Maker& code, const ir::Instruction& instruction) {
   if (!is_smooth(instruction)) return;
+  if (instruction.op == Op::sqrt || instruction.op == Op::absolute) corners_[instruction.result] = instruction;
+  if (carry_square(code, instruction)) return;
   const std::vector<ir::ValueId>& operands = instruction.operands;
   std::array<std::optional<Partial>, 3> partials;
   for_each_direction(instruction.result, [&](int direction) {
     ir::ValueId& sum = values_[{instruction.result, direction}] = ir::ValueId::none;
     if (instruction.op == Op::select) {
-      if (of(operands[1], direction) != ir::ValueId::none || of(operands[2], direction) != ir::ValueId::none)
-        sum = or_zero(code, operands[1], direction).where(operands[0], or_zero(code, operands[2], direction));
+      if (of(operands[1], direction) == ir::ValueId::none && of(operands[2], direction) == ir::ValueId::none) return;
+      Real otherwise = or_zero(code, operands[2], direction);
+      if (instruction.mark == ir::Mark::corner) {
+        otherwise = otherwise.number(std::numeric_limits<double>::infinity())
+                        .where(otherwise.test(Op::not_equal, otherwise.number(0)));
+      }
+      sum = or_zero(code, operands[1], direction).where(operands[0], otherwise);
       return;
     }
     for (std::size_t i = 0; i < operands.size(); ++i) {

@@ -37,6 +37,8 @@ class Tangents {
 
   void for_each_direction(const Holder& holder, const std::function<void(int)>& work) const;
   Real or_zero(ir::Maker& code, ir::ValueId value, int direction) const;
+  bool carry_square(ir::Maker& code, const ir::Instruction& instruction);
+  void measure_change(ir::Maker& code, ir::Instruction& instruction) const;
   void carry_pure(ir::Maker& code, const ir::Instruction& instruction);
   void mirror(ir::Maker& code, const ir::Instruction& instruction);
   void carry_solve(ir::Maker& code, const ir::Instruction& solve);
@@ -48,6 +50,8 @@ class Tangents {
 
   ir::Program& program_;
   Marks active_;
+  ir::Constants constants_;
+  std::map<ir::ValueId, ir::Instruction> corners_;  // Roots and absolute values.
   std::map<std::pair<ir::ValueId, int>, ir::ValueId> values_;
   std::map<std::pair<ir::VariableId, int>, ir::VariableId> variables_;
   std::map<std::pair<ir::ColumnId, int>, ir::ColumnId> columns_;

@@ -22,11 +22,11 @@ std::string framed(std::string_view text) { return fmt::format("{}:{}", text.siz
 
 std::string describe(const check::Options& options) {
   // Every member is named, so that a new one cannot be left out of the key unnoticed.
-  const auto& [overrides, precision, default_precision, until, varied, record, on_page, index, files] = options;
+  const auto& [overrides, precision, default_precision, until, varied, fitted, record, on_page, index, files] = options;
   std::string text = fmt::format("{} {} {} {} {}", precision ? static_cast<int>(*precision) : -1,
                                  static_cast<int>(default_precision), record, on_page, framed(until));
   for (const auto& [name, value] : overrides) text += framed(name) + framed(value);
-  for (const std::string& name : varied) text += " by " + framed(name);
+  for (const std::string& name : varied) text += (fitted ? " fit " : " by ") + framed(name);
   return text;
 }
 

@@ -64,8 +64,7 @@ Choices choices_of(const ir::Program& program) {
   return choices;
 }
 
-// Wants a column of errors for each that the header names, by default in the same unit. Gives the places of those,
-// whose numbers take the header's names and units.
+// Wants a column of errors for each that the header names. Gives the places of those, whose numbers take its names.
 std::vector<std::size_t> want_errors(Choices& choices, std::string_view text) {
   std::vector<io::WantedColumn>& wanted = choices.wanted;
   const std::optional<io::Header> header = io::find_header(text, wanted);
@@ -78,14 +77,7 @@ std::vector<std::size_t> want_errors(Choices& choices, std::string_view text) {
     const io::WantedColumn& own = wanted[*heading.column];
     io::WantedColumn& error = errors.emplace_back(own.name + " error", io::Cell::real, own.unit);
     error.may_be_empty = true;
-    try {
-      if (!heading.unit.empty()) error.unit = units::parse_unit_for(heading.unit, own.unit);
-    } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): the table's reader says it, with the place.
-    }
     choices.numbers[*heading.column].name = heading.name;
-    choices.numbers[*heading.column].format.unit = error.unit;
-    error.unit.offset = 0;
-    error.unit.may_be_change = true;
     for (const std::string word : error_words)
       error.aliases.insert(error.aliases.end(), {heading.name + " " + word, word + " " + heading.name});
     error.aliases.push_back("Δ" + heading.name);
@@ -134,9 +126,18 @@ std::size_t Data::count(std::size_t rows) const {
 
 Data read_data(const ir::Program& program, const std::string& name, std::string_view bytes) {
   Choices choices = choices_of(program);
-  const auto& [numbers, wanted] = choices;
+  auto& [numbers, wanted] = choices;
   const std::vector<std::size_t> named = want_errors(choices, io::decode_file(name, bytes));
-  const io::Table table = io::read_table(name, bytes, wanted);
+  // An error with no unit has that of its measurement, which is known only once the table has been read.
+  io::Table table = io::read_table(name, bytes, wanted);
+  for (std::size_t i = 0; i < named.size(); ++i) {
+    units::Unit& unit = numbers[named[i]].format.unit;
+    if (!table.columns[named[i]].unit.name.empty()) unit = table.columns[named[i]].unit;
+    units::Unit& of_errors = wanted[numbers.size() + i].unit = unit;
+    of_errors.offset = 0;
+    of_errors.may_be_change = true;
+  }
+  table = io::read_table(name, bytes, wanted);
   if (!table.columns[0].present) throw Refusal(fmt::format("{}: error: the data needs a column `time`", name));
   std::vector<std::size_t> order(table.rows);
   std::iota(order.begin(), order.end(), 0);

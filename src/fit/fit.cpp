@@ -16,6 +16,11 @@ constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 constexpr int drawn_times = 2000;
 // With true errors, χ² is seldom farther than so many of its standard deviations above its mean.
 constexpr double most_deviations = 5;
+// Among at least so many residuals, one that is this many times the next largest is no chance.
+constexpr int least_for_outliers = 8;
+constexpr double outlying_factor = 5;
+// An error of the run that moves a setting by less than this share of itself does not matter.
+constexpr double least_bias_share = 1e-4;
 
 std::string listed(const Model& model, const std::vector<int>& unknowns) {
   std::vector<std::string> names;
@@ -65,6 +70,49 @@ void warn(Result& result, std::string message, std::string help, syntax::Place p
   result.warnings.push_back({place, std::move(message), std::move(help), {}, syntax::Severity::warning});
 }
 
+// The unknowns that would move by much if the residuals were these others.
+std::vector<int> moved_by(const std::optional<Point>& other, const Minimum& best) {
+  std::vector<int> moved;
+  if (!other) return moved;
+  const Eigen::MatrixXd& covariance = best.assessment.covariance;
+  const Eigen::VectorXd shifts =
+      covariance * (best.point.jacobian.transpose() * (other->residuals - best.point.residuals));
+  for (int i = 0; i < shifts.size(); ++i) {
+    const double error = std::sqrt(covariance(i, i) * best.variance);
+    if (std::abs(shifts[i]) > std::max(error, least_bias_share * std::abs(best.point.unknowns[i]))) moved.push_back(i);
+  }
+  return moved;
+}
+
+void judge_steps(Result& result, Model& model, const Minimum& best) {
+  if (const std::vector<int> moved = moved_by(model.roughly(best.point.unknowns), best); !moved.empty()) {
+    result.failures.push_back(
+        fmt::format("the program's steps are too long to tell what lies between them, which upsets {}; shorten `dt`, "
+                    "or give an integrator a `max_dt`",
+                    listed(model, moved)));
+  }
+  if (const std::vector<int> moved = moved_by(model.with_half_steps(best.point.unknowns), best); !moved.empty())
+    warn(result, fmt::format("with half the `dt`, {} would change by more than the error", listed(model, moved)),
+         "shorten `dt` with --set");
+}
+
+void warn_of_outliers(Result& result, const Data& data) {
+  for (std::size_t i = 0; i < data.columns.size(); ++i) {
+    const Measured& column = data.columns[i];
+    std::vector<std::pair<double, double>> sizes;
+    for (std::size_t row = 0; row < data.times.size(); ++row) {
+      const double size = std::abs(result.curves[i].residuals[row]) / (column.errors.empty() ? 1 : column.errors[row]);
+      if (!std::isnan(size)) sizes.emplace_back(size, data.times[row]);
+    }
+    std::ranges::sort(sizes);
+    if (sizes.size() < least_for_outliers || sizes.back().first <= outlying_factor * sizes.end()[-2].first) continue;
+    warn(result,
+         fmt::format("`{}` at {} is far from the fit, and pulls it", column.of.name,
+                     units::format_value(sizes.back().second, data.time_unit)),
+         "check that row. If it is at the start, the program may set that value only in `main`: set it in `measure`");
+  }
+}
+
 void add_warnings(Result& result, runtime::Simulation& simulation, const Data& data, const Minimum& best) {
   const auto freedom = static_cast<double>(result.degrees_of_freedom);
   if (best.misses) {
@@ -75,6 +123,11 @@ void add_warnings(Result& result, runtime::Simulation& simulation, const Data& d
     warn(result, "χ² is far more than the degrees of freedom, so the settings' errors are too small",
          "the data's errors may be larger than it says, or the model may lack something");
   }
+  if (result.errors_given && freedom >= least_for_outliers &&
+      result.chi_square < freedom / outlying_factor / outlying_factor)
+    warn(result, "χ² is far less than the degrees of freedom, so the settings' errors are too large",
+         "check the unit of the data's errors");
+  warn_of_outliers(result, data);
   for (const Fitted& one : result.fitted) {
     if (one.at_bound)
       warn(result, fmt::format("`{}` is at the end of its slider, and the data would take it further", one.number.name),
@@ -126,6 +179,7 @@ Result fit(runtime::Simulation& simulation, const Data& data, const Progress& pr
   result.by_differences = model.by_differences();
   add_values(result, simulation.program(), model, best);
   add_failures(result, model, best);
+  judge_steps(result, model, best);
   add_curves(result, model, data, best.point);
   add_warnings(result, simulation, data, best);
   return result;

@@ -163,6 +163,24 @@ Problem Model::problem(std::size_t rows) {
           std::max(accuracy_of(simulation_.program()).noise, by_differences() ? noise_of_differences : 0)};
 }
 
+std::optional<Point> Model::roughly(const Eigen::VectorXd& unknowns) {
+  tracer_.set_rough(true);
+  std::optional<Point> point = attempt(unknowns, data_.times.size());
+  tracer_.set_rough(false);
+  return point;
+}
+
+std::optional<Point> Model::with_half_steps(const Eigen::VectorXd& unknowns) {
+  const std::optional<ir::Quantity>& clock = simulation_.interface().clock.step;
+  if (!clock || std::ranges::count(unknowns_, clock->variables[0], &Number::variable) > 0) return std::nullopt;
+  const ir::Quantity& step = simulation_.setting(clock->name);
+  const std::vector<double> whole = simulation_.read(step);
+  if (simulation_.set(step, std::vector{whole[0] / 2}) != runtime::Change::made) return std::nullopt;
+  std::optional<Point> point = attempt(unknowns, data_.times.size());
+  simulation_.set(step, whole);
+  return point;
+}
+
 std::vector<double> Model::curves(const Eigen::VectorXd& unknowns, std::span<const double> times) {
   set(unknowns);
   const std::vector<double> traced = tracer_.trace(times);

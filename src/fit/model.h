@@ -27,6 +27,10 @@ class Model {
   const std::vector<double>& scales() const { return scales_; }
   void set_scales(std::vector<double> scales) { scales_ = std::move(scales); }
 
+  // The residuals with a rougher interpolation, and with half the setting `dt` if there is one that is not varied.
+  std::optional<Point> roughly(const Eigen::VectorXd& unknowns);
+  std::optional<Point> with_half_steps(const Eigen::VectorXd& unknowns);
+
   // Leaves the simulation with these settings. Gives the columns' values for each time.
   std::vector<double> curves(const Eigen::VectorXd& unknowns, std::span<const double> times);
 

@@ -72,25 +72,27 @@ bool Tracer::reach(double time) {
 
 // By Lagrange's formula. If a setting moves a node's time, the curve moves with it, against its slope there.
 void Tracer::interpolate(double time, std::vector<double>& out) const {
-  const std::size_t count = window_.size();
+  const bool drops = rough_ && window_.size() > 2;
+  const auto steps = window_.begin() + (drops && time - window_.front()[0] > window_.back()[0] - time ? 1 : 0);
+  const int count = static_cast<int>(window_.size()) - (drops ? 1 : 0);
   std::array<double, nodes> products{};
   std::array<double, nodes> weights{};
-  for (std::size_t i = 0; i < count; ++i) {
+  for (int i = 0; i < count; ++i) {
     products[i] = weights[i] = 1;
-    for (std::size_t j = 0; j < count; ++j) {
+    for (int j = 0; j < count; ++j) {
       if (j == i) continue;
-      products[i] *= window_[i][0] - window_[j][0];
-      weights[i] *= (time - window_[j][0]) / (window_[i][0] - window_[j][0]);
+      products[i] *= steps[i][0] - steps[j][0];
+      weights[i] *= (time - steps[j][0]) / (steps[i][0] - steps[j][0]);
     }
   }
-  for (std::size_t first = width_; first < window_[0].size(); first += width_) {
+  for (std::size_t first = width_; first < steps[0].size(); first += width_) {
     const std::size_t begin = out.size();
     out.resize(begin + width_);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Sample& node = window_[i];
+    for (int i = 0; i < count; ++i) {
+      const Sample& node = steps[i];
       double slope = 0;
-      for (std::size_t j = 0; j < count; ++j) {
-        if (j != i) slope += products[i] / products[j] * (window_[j][first] - node[first]) / (node[0] - window_[j][0]);
+      for (int j = 0; j < count; ++j) {
+        if (j != i) slope += products[i] / products[j] * (steps[j][first] - node[first]) / (node[0] - steps[j][0]);
       }
       out[begin] += weights[i] * node[first];
       for (std::size_t k = 1; k < width_; ++k) out[begin + k] += weights[i] * (node[first + k] - slope * node[k]);

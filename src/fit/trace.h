@@ -21,6 +21,9 @@ class Tracer {
   // them.
   std::vector<double> trace(std::span<const double> times);
 
+  // To show what interpolation errs by, it leaves out the farthest step.
+  void set_rough(bool rough) { rough_ = rough; }
+
   // A run that takes more steps than this fails.
   void limit_steps(std::int64_t most) { most_steps_ = most; }
 
@@ -37,6 +40,7 @@ class Tracer {
   std::size_t width_;
   std::deque<Sample> window_;  // Of steps that follow each other.
   bool skips_ = true;          // It leaps over the steps between times, unless that has once gone too far.
+  bool rough_ = false;
   std::int64_t most_steps_ = INT64_MAX;
 };
 

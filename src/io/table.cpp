@@ -330,6 +330,8 @@ class TableReader {
     const double written = value_of(*number, decimal_mark_of(*number, cell)).value_or(HUGE_VAL);
     const units::Unit& unit =
         unit_follows ? units_.of_value(index, number->rest, cell.offset) : units_.of_bare_number(index);
+    if (units::Unit& noted = table_.columns[*slots_[index]].unit; !unit_follows && noted.name != unit.name)
+      noted = unit;
     const double value = unit.to_si(written);
     if (!std::isfinite(value)) refuse_value(cell, column, "a number within the range of double precision");
     return value;

@@ -30,6 +30,7 @@ struct TableColumn {
   bool present = false;
   std::vector<double> numbers;     // In SI. A choice is its position.
   std::vector<std::string> texts;  // For Cell::text instead.
+  units::Unit unit;                // Of its bare numbers, if they have one with a name.
 };
 
 struct Table {

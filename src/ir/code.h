@@ -150,6 +150,8 @@ enum class Pairs : std::uint8_t {
 enum class Mark : std::uint8_t {
   none,
   held,            // On a `select` between a value and itself: its derivative is taken to be zero.
+  change,          // On a `select` of zero: the size of the tangents of its other operand, where there are any.
+  corner,          // On a `select` in a tangent: where it is false, there is no further derivative.
   for_derivative,  // On a false `constant` in a solve's method: it is true where the method solves for a derivative.
 };
 

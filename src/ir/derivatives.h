@@ -26,17 +26,17 @@ struct Decision {
   static constexpr int most_switches = 1 << 30;
 
   syntax::Place place;
-  std::uint64_t directions = 0;     // A bit for each that it depends on.
-  std::vector<VariableId> results;  // Those that depend on it.
-  bool ends = false;                // So does the end of the run.
-  VariableId switches =
-      VariableId::none;  // An int: how often it has changed, from -1 before it is met. None in a kernel.
+  std::uint64_t directions = 0;            // A bit for each that it depends on.
+  std::vector<VariableId> results;         // Those that depend on it.
+  bool ends = false;                       // So does the end of the run.
+  VariableId switches = VariableId::none;  // An int: how often it has changed, from -1 before it is met.
   // If it ends the run and is one comparison in a step: the difference of its sides, which is a result too, and a flag
   // that makes it give the wrong answer.
   VariableId margin = VariableId::none;
   VariableId reversed = VariableId::none;
 
-  // More often than `times`, given the program's variables. In a kernel it is taken to have.
+  // More often than `times`, given the program's variables. A rounding, which follows its operand in steps, and one in
+  // a kernel are taken to have, and count nothing.
   bool has_switched(std::span<const double> variables, int times = 0) const {
     return switches == VariableId::none || variables[at(switches)] > times;
   }

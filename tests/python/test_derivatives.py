@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import random
 from pathlib import Path
 
@@ -76,7 +75,9 @@ def test_a_run_that_stops_on_a_condition_has_the_derivatives_of_its_end(tmp_path
         assert found["warnings"] == []
 
 
-@pytest.mark.parametrize("text", ["20±0.1 m/s", "20 +- 0.1", "72 km/h +/- 10 cm/s", "(20 ± 0.1) m/s", "2e1 m/s ± 0.5%"])
+@pytest.mark.parametrize(
+    "text", ["20±0.1 m/s", "20 +- 0.1", "72 km/h +/- 10 cm/s", "(2 ± 0.01)e1 m/s", "2e1 m/s ± 0.5%"]
+)
 def test_uncertainties_add_in_quadrature(tmp_path, text):
     shot = write(tmp_path / "shot.lus", SHOT.replace("ENDING", ""))
     arguments = [shot, "--steps", 10000, "--set", f"speed={text}", "--set", "angle=30±1"]
@@ -121,6 +122,43 @@ def test_a_jump_is_warned_of(tmp_path):
     shot = write(tmp_path / "shot.lus", SHOT.replace("ENDING", "if (ball.y < 0) ball.rise = abs(ball.rise);"))
     assert run(shot, "--sensitivity", "speed", "--steps", 10000)["warnings"] == []
     assert "`ball.y`" in messages(run(shot, "--sensitivity", "speed", "--steps", 30000))
+
+
+@pytest.mark.parametrize(
+    "rate", ["sign(settings.p - time / 1 s)", "(time / 1 s) % settings.p", "round(settings.p * 10)"]
+)
+def test_other_jumps_are_not_passed_over(tmp_path, rate):
+    program = write(
+        tmp_path / "jump.lus",
+        f"""host struct {{ float p = 0.31; }} settings; float<s> time; float y;
+        void main() {{ time += 1 ms; y += {rate}; }}""",
+    )
+    assert "`y`" in messages(run(program, "--sensitivity", "p"))
+
+
+@pytest.mark.parametrize("method", ["rk23", "rk45", "radau15"])
+def test_an_adaptive_motion_at_rest_follows_its_derivative(tmp_path, method):
+    program = write(
+        tmp_path / "rest.lus",
+        f"""host struct {{ float<m/s2> drive = 0 m/s2; }} settings;
+        var m = lusine.integrator.motion(0 m, 0 m/s, (x, v, t) => settings.drive - 4 / 1 s2 * x,
+                                         lusine.integrator.{method}, rtol = 1e-7, atol = 1e-9);
+        void main() {{ lusine.integrator.advance_to(m, 10 s); }}""",
+    )
+    slope = run(program, "--steps", 1, "--sensitivity", "drive")["derivatives"]["m.position"]["settings.drive"]
+    assert slope == pytest.approx((1 - math.cos(20)) / 4, rel=1e-4)
+
+
+def test_a_force_from_an_energy_has_its_stiffness_at_the_origin_or_none(tmp_path):
+    program = write(
+        tmp_path / "well.lus",
+        """host struct { float x = 0; } settings;
+        let place = vector(settings.x, 0);
+        float smooth = gradient(p => pow(length(p), 2), place).x;
+        float hidden = gradient(p => cos(length(p)), place).x;""",
+    )
+    found = run(program, "--sensitivity", "x")["derivatives"]
+    assert (found["smooth"]["settings.x"], found["hidden"]["settings.x"]) == (2, None)
 
 
 @pytest.mark.parametrize("method", ["verlet", "rk4", "rk45", "symplectic6", "radau15"])
@@ -221,7 +259,11 @@ def generated(seed):
         lattice<cell, 2> sheet(extent = (5, 4), boundary = {dice.choice(["wall", "periodic", "zero"])});
         table<row> rows(rows = 7);
         float a = settings.p; float b = 0.2; float total;
-        void start() {{ for (c : sheet) c.u = sin(settings.p * index(c).x + index(c).y); for (r : rows) r.x = cos(index(r)); }}
+        void start()
+        {{
+          for (c : sheet) c.u = sin(settings.p * index(c).x + index(c).y);
+          for (r : rows) r.x = cos(index(r));
+        }}
         void main() {{ {" ".join(statement() for _ in range(8))} }}
         void measure() {{ total = sum(sheet.u) + sum(sheet.v) + sum(rows.x + rows.y) + a; }}"""
 
@@ -236,7 +278,7 @@ def test_generated_programs_agree_with_differences(tmp_path, seed):
 COLUMNS = {
     "band_gap": ("heavy", "motion.position"),
     "chain": ("stiffness", "beads.velocity"),
-    "cloth": ("bending", "sheet.particles.position"),
+    "cloth": ("dt", "sheet.particles.position"),
     "cluster": ("softening", "stars.velocity"),
     "figure_eight": ("dt", "system.position"),
     "flag": ("wind", "banner.particles.velocity"),
@@ -264,5 +306,7 @@ def test_examples_agree_with_differences(tmp_path, name):
     program = write(
         tmp_path / "example.lus", f"{text}float squares; void main() {{ advance_example(); squares = {squares}; }}"
     )
-    arguments = [program, "--steps", os.environ.get("LUSINE_STEPS", 10), "--precision", "double"]
-    assert disagreements(arguments, setting, share=1e-5, tolerance=2e-3, only="squares") == ([], 1)
+    arguments = [program, "--steps", 10, "--precision", "double"]
+    # The force between atoms jumps at its cut-off, which a wider difference would take in.
+    share = 1e-8 if name == "melt" else 1e-5
+    assert disagreements(arguments, setting, share=share, tolerance=2e-3, only="squares") == ([], 1)

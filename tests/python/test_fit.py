@@ -73,7 +73,7 @@ def test_errors_weigh_the_data_and_cells_may_be_empty(tmp_path):
     times, places = measured()
     errors = np.linspace(5e-4, 2e-3, len(times))
     places[::7] = np.nan
-    data = table(tmp_path, "time,body.position [mm],error", times, 1e3 * places, 1e3 * errors)
+    data = table(tmp_path, "time,body.position (millimetres),error", times, 1e3 * places, 1e3 * errors)
     status, found, _ = fit(spring(tmp_path), "--data", data, "--vary", "k,pull", "--plot", tmp_path / "fit.svg")
     kept = ~np.isnan(places)
     values, covariance = curve_fit(swing, times[kept], places[kept], (17, 0.05), errors[kept], absolute_sigma=True)
@@ -120,6 +120,26 @@ def test_a_trial_that_blows_up_is_only_rejected(tmp_path):
     status, found, _ = fit(program, "--data", data, "--vary", "rate")
     assert status == 0
     assert found["fitted"]["settings.rate"]["value"] == pytest.approx(0.98, rel=1e-7)
+
+
+def test_the_errors_of_steps_do_not_pass_for_physics(tmp_path):
+    times, _ = measured()
+    data = table(tmp_path, "time,position [m]", times, swing(times, 17, 0.05) + 1e-5 * np.sin(1e3 * times))
+    arguments = ["--data", data, "--vary", "k,pull"]
+    loose = write(tmp_path / "loose.lus", SPRING.replace("METHOD", "rk23").replace(", rtol = 1e-10, atol = 1e-12", ""))
+    fitted = fit(loose, *arguments)[1]["fitted"]["settings.pull"]
+    assert abs(fitted["value"] - 0.05) < 4 * fitted["error"]
+    assert "with half the `dt`" in fit(spring(tmp_path, "verlet"), *arguments)[2]
+    status, _, said = fit(spring(tmp_path, "symplectic8"), *arguments, "--set", "dt=0.25 s", "--set", "k=17")
+    assert status == 1
+    assert "steps are too long" in said
+
+
+def test_a_row_that_is_far_off_is_named(tmp_path):
+    times, places = measured()
+    places[40] += 0.03
+    said = fit(spring(tmp_path), "--data", table(tmp_path, "time,position [m]", times, places), "--vary", "k,pull")[2]
+    assert f"at {times[40]:g} s is far from the fit" in said
 
 
 def test_a_model_that_misses_the_data_is_warned_of(tmp_path):

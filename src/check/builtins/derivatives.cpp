@@ -33,6 +33,19 @@ Value held(const Call& call) {
   });
 }
 
+Value change(const Call& call) {
+  Emitter& emitter = call.context.emitter;
+  return map_scalars(call[0], [&](const Scalar& part) {
+    std::vector operands{emitter.constant(ir::Type::boolean, 0), emit(call.context, part),
+                         emitter.constant(ir::Type::real, 0)};
+    return with_id(real(0, part.dimension),
+                   opaque(call.context, {.op = Op::select, .operands = std::move(operands), .mark = ir::Mark::change}));
+  });
+}
+
+Value is_varied(const Call& call) { return boolean(!call.context.options.varied.empty()); }
+Value is_fitted(const Call& call) { return boolean(call.context.options.fitted); }
+
 Value for_derivative(const Call& call) {
   return with_id(boolean(false), opaque(call.context, {.type = ir::Type::boolean, .mark = ir::Mark::for_derivative}));
 }
@@ -89,7 +102,20 @@ Slopes slopes_of(const Call& call) {
   derive::Marks seeds;
   for (std::size_t i = 0; i < inputs.size(); ++i) seeds[inputs[i].id] = derive::Directions{1} << i;
   ir::Program& program = context.program;
-  derive::Tangents tangents(program, derive::Dependence(program, std::array{&std::as_const(block)}).descendants(seeds));
+  const derive::Dependence dependence(program, std::array{&std::as_const(block)});
+  const derive::Marks smooth = dependence.descendants(seeds);
+  const derive::Marks reached = dependence.descendants(seeds, derive::Dependence::Links::all);
+  const auto is_in = [&](const derive::Marks& marks) {
+    return std::ranges::any_of(scalars(slopes.result),
+                               [&](const Scalar& part) { return derive::marks_of(marks, part.id) != 0; });
+  };
+  if (is_in(reached) && !is_in(smooth)) {
+    warn(context, call.place,
+         "this derivative is always zero, since the function depends on its argument only through conditions and "
+         "rounding",
+         "end a search such as bisection with one step of Newton's method");
+  }
+  derive::Tangents tangents(program, smooth);
   for (int i = 0; i < std::ssize(inputs); ++i) tangents.seed(inputs[i].id, i, one);
   program.value_count = static_cast<std::int32_t>(emitter.next_value());
   tangents.carry(block);
@@ -144,6 +170,9 @@ constexpr std::array derivatives_table{
     Builtin{"jacobian", 2, 2, Takes::rows, jacobian},
     Builtin{"lusine.internal.gradient", 2, 2, Takes::rows, gradient},
     Builtin{"lusine.internal.held", 1, 1, Takes::rows, held},
+    Builtin{"lusine.internal.change", 1, 1, Takes::rows, change},
+    Builtin{"lusine.internal.is_varied", 0, 0, Takes::values, is_varied},
+    Builtin{"lusine.internal.is_fitted", 0, 0, Takes::values, is_fitted},
     Builtin{"lusine.internal.for_derivative", 0, 0, Takes::values, for_derivative},
 };
 
