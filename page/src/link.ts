@@ -3,9 +3,12 @@
 import { least } from "d3-array";
 
 import { element, setText } from "./dom";
+import { gpuSwitch } from "./sources/choose";
+import { trialKey } from "./trial";
 
-// The page's own switches, and what mail and social sites add to every link.
-const notSettings = /^(lusine\.|utm_|fbclid$|gclid$)/;
+const switches = [gpuSwitch, trialKey];
+// What mail and social sites add to every link.
+const tracking = /^(utm_|fbclid$|gclid$)/;
 
 /** Levenshtein's. */
 function distance(a: string, b: string): number {
@@ -21,26 +24,30 @@ function distance(a: string, b: string): number {
 }
 
 function unknown(key: string, known: string[]): string {
-  const bare = key.toLowerCase().replace(/^settings\./, "");
-  const away = (name: string): number => distance(bare, name.toLowerCase());
-  const nearest = least(known, away);
-  const close = nearest !== undefined && away(nearest) <= Math.min(2, nearest.length / 2);
-  return `The program has no such setting.${close ? ` Did you mean “${nearest}”?` : ""}`;
+  const bare = (name: string): string => name.toLowerCase().replace(/^(settings|lusine)\./, "");
+  const away = (name: string): number => distance(bare(key), bare(name));
+  const nearest = least([...known, ...switches], away);
+  const close = nearest !== undefined && away(nearest) <= Math.min(2, bare(nearest).length / 2);
+  const missing = key.startsWith("lusine.") ? "The page has no such switch." : "The program has no such setting.";
+  return `${missing}${close ? ` Did you mean “${nearest}”?` : ""}`;
 }
 
 export class LinkNotice {
   readonly element = element("p", { class: "notice link", role: "alert", hidden: "" });
   private readonly ignored = new Map<string, string>();
-  /** The keys that name no setting. */
+  /** The keys that mean nothing to the page. */
   readonly strays: string[] = [];
 
   constructor(query: URLSearchParams, known: string[]) {
     for (const key of new Set(query.keys())) {
       const [first = "", ...others] = query.getAll(key);
       const other = others.find((text) => text !== first);
-      if (known.includes(key)) {
+      if (key === gpuSwitch && first !== "on" && first !== "off") {
+        this.strays.push(key);
+        this.ignore(key, first, "Give “on” or “off”.");
+      } else if (known.includes(key) || switches.includes(key)) {
         if (other !== undefined) this.ignore(key, other, `It also gives ${first}.`);
-      } else if (!notSettings.test(key)) {
+      } else if (!tracking.test(key)) {
         this.strays.push(key);
         this.ignore(key, first, unknown(key, known));
       }

@@ -2,7 +2,7 @@
 
 import { element, messageOf } from "./dom";
 import { keep } from "./kept";
-import type { Manifest, Program } from "./manifest";
+import type { Program } from "./manifest";
 import { Panel, type Stage } from "./panel";
 import { Player } from "./player";
 import { Settings } from "./settings";
@@ -10,6 +10,7 @@ import { chooseSource } from "./sources/choose";
 import { rateOf } from "./sources/pace";
 import type { Source } from "./sources/source";
 import { notice, transport } from "./transport";
+import type { Repeat } from "./trial";
 import type { Widget } from "./values";
 import { kinds } from "./widgets/kinds";
 
@@ -43,16 +44,22 @@ function badge(source: Source): HTMLElement {
 // A trial that would take longer than this at normal speed is repeated as fast as it can be.
 const longestTrialSeconds = 30;
 
-/** `steps` is the length of the run, if it repeats a trial. */
-export async function live(manifest: Manifest, program: Program, widgets: Widget[], steps = 0): Promise<HTMLElement[]> {
+/** Ends once a request is overdue, if the controls could do anything about that. */
+function untilOverdue(player: Player): Promise<void> {
+  return new Promise((resolve) => player.listen(() => player.overdue && player.source.interrupt && resolve()));
+}
+
+export async function live(repeat: Repeat, program: Program, widgets: Widget[]): Promise<HTMLElement[]> {
+  const { manifest, steps = 0, follow } = repeat;
   const trails = widgets.some((widget) => widget.flag("trail"));
   const player = new Player(await chooseSource(manifest, program), program, trails);
   const banner = element("div", { class: "banner" });
   const panels = element("div", { class: "panels" }, ...makePanels(widgets, { program, player, banner }));
-  const settings = new Settings(program, widgets, player, manifest.revision !== undefined);
+  const settings = new Settings(program, widgets, player, manifest.revision !== undefined, follow);
   document.querySelector("main")?.prepend(settings.link.element);
   const stopNotice = notice(player);
-  await settings.start();
+  const starting = settings.start();
+  await Promise.race([starting, untilOverdue(player)]);
   const long = player.frame && steps > longestTrialSeconds * rateOf(program, player.frame);
   const controls = transport(player, manifest.speed ?? (long ? Infinity : 1));
   const parts = [badge(player.source), banner, controls, stopNotice];
@@ -60,6 +67,6 @@ export async function live(manifest: Manifest, program: Program, widgets: Widget
   const plays =
     keep("playing", () => (player.running ? player.playing : undefined)) ??
     !matchMedia("(prefers-reduced-motion: reduce)").matches;
-  if (player.running && plays) player.play();
+  void starting.then(() => player.running && plays && player.play());
   return [...parts, element("div", { class: "bench" }, settings.card(), panels)];
 }

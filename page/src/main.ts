@@ -43,25 +43,24 @@ function introduces(widget: Widget): boolean {
   return widget.kind === "prose" && !widget.text("panel");
 }
 
-async function showProgram(main: HTMLElement, { manifest, steps, notice }: Repeat): Promise<void> {
+async function showProgram(main: HTMLElement, repeat: Repeat): Promise<void> {
+  const { manifest, notice } = repeat;
   const { program } = manifest;
   if (!program) return;
   const widgets = program.widgets.map((description) => new Widget(description, program));
   const starting = element("p", { class: "hint", role: "status" }, "Starting…");
   const running = element("div", { class: "live" }, starting);
-  setTimeout(
-    () => starting.append(" This is taking a while: the program's start may have a loop that never ends."),
-    patienceMilliseconds,
-  );
+  const plain = element("a", { href: location.pathname }, "Open the page without the link's settings");
+  const doubt = " This is taking a while: the program's start may have a loop that never ends. ";
+  setTimeout(() => starting.append(doubt, location.search && plain), patienceMilliseconds);
   main.append(...widgets.filter(introduces).map((widget) => renderMarkdown(widget.text("body"), program.links)));
   if (manifest.proof) main.append(proofCard(manifest.proof));
   main.append(notice ?? "", running, listing(program));
   try {
     const parts = await live(
-      manifest,
+      repeat,
       program,
       widgets.filter((widget) => !introduces(widget)),
-      steps,
     );
     running.replaceChildren(...parts);
     notice?.scrollIntoView();

@@ -2,8 +2,9 @@
 
 import { messageOf } from "./dom";
 import type { Program, Setting } from "./manifest";
+import { type Pointing, Presses } from "./presses";
 import { rateOf } from "./sources/pace";
-import type { Frame, Source } from "./sources/source";
+import { type Frame, notStarted, type Source } from "./sources/source";
 
 export interface View {
   /** The columns to read back for the next frame. */
@@ -14,12 +15,18 @@ export interface View {
   pass?(frame: Frame): void;
 }
 
+/** How a restart ended. One that had to be interrupted counts as refused. */
+export type Start = Pick<Frame, "state" | "message">;
+
 const surveyMilliseconds = 1000;
 // After a longer stall, as in a hidden tab, the run carries on from where it was and does not catch up.
 const backlogSeconds = 1;
 // Trails join one frame to the next, so a frame that covered more playing time than this would cut their corners.
 const smoothSeconds = 0.05;
 const overdueMilliseconds = 5000;
+// New settings are given so many milliseconds to start, or so many times what the last run took.
+const leastPatience = 10_000;
+const patientStarts = 20;
 // Above normal speed, trails get frames as far apart as a usual display's, for so long before one is shown.
 const frameSeconds = 1 / 60;
 const passingMilliseconds = 12;
@@ -50,15 +57,21 @@ export class Player {
   busy = false;
   /** It has been so for too long. */
   overdue = false;
+  /** Whether this run got through its start. */
+  started = false;
+  /** Whether the program has seen a press in this run. */
+  disturbed = false;
+  /** The milliseconds after which a start with new settings is taken for endless. */
+  patience = leastPatience;
   readonly views: View[] = [];
   private readonly listeners: (() => void)[] = [];
   private readonly throttle = new Throttle();
-  private restarts: ((frame: Frame | undefined) => void)[] = [];
+  private restarts: ((start: Start | undefined) => void)[] = [];
+  private readonly presses = new Presses();
   private speed = 1;
   private owed = 0;
   private stale = false;
-  /** The pointer is down. */
-  private held = false;
+  private interrupted = false;
   private clock = 0;
   private surveyed = { time: 0, step: 0 };
 
@@ -114,37 +127,59 @@ export class Player {
 
   set(setting: Setting, values: number[]): void {
     this.source.set(setting, values);
-    if (setting === this.program.pointer?.down) {
-      if (!this.stepping) this.clock = performance.now();
-      this.held = values[0] === 1;
-      if (!this.stepping) this.owed = 0;
-    }
     this.stale = true;
     this.changed();
   }
 
-  /** Gives the new run's first frame, unless the source is out of order. */
-  restart(): Promise<Frame | undefined> {
-    return new Promise((resolve) => {
+  /** The program sees it once it has seen what came before. */
+  point(pointing: Pointing): void {
+    if (!this.stepping) this.clock = performance.now();
+    this.presses.add(pointing);
+    if (!this.stepping) this.owed = 0;
+    this.changed();
+  }
+
+  /** Gives nothing if the source is out of order. A `doubtful` start is interrupted once patience runs out. */
+  async restart(doubtful = false): Promise<Start | undefined> {
+    const deadline = doubtful ? setTimeout(() => this.interrupt(), this.patience) : undefined;
+    const start = await new Promise<Start | undefined>((resolve) => {
       this.restarts.push(resolve);
       this.changed();
     });
+    clearTimeout(deadline);
+    return start;
   }
 
   /** A paused program that has no `while_paused` can follow the pointer only by taking steps. */
   private get stepping(): boolean {
-    return this.playing || (this.held && !this.program.pointer?.paused);
+    return this.playing || (this.presses.down && !this.program.pointer?.paused);
+  }
+
+  /** Whether the pointer is down, or has done something that the program has not seen. */
+  private get pointing(): boolean {
+    return this.presses.down || this.presses.waiting;
+  }
+
+  /** Whether `while_paused` is to be called. */
+  private get posing(): boolean {
+    return this.pointing && !this.playing && this.program.pointer?.paused !== undefined;
+  }
+
+  private interrupt(): void {
+    if (!this.source.interrupt) return;
+    this.interrupted = true;
+    this.source.interrupt();
   }
 
   private changed(): void {
-    const due = this.running && (this.playing || this.held || this.stale || this.owed >= 1);
+    const due = this.running && (this.playing || this.pointing || this.stale || this.owed >= 1);
     if (!this.busy && (due || this.restarts.length > 0)) {
       this.busy = true;
       requestAnimationFrame(() => void this.tick());
     }
     if (this.overdue && this.restarts.length > 0) {
       this.overdue = false;
-      this.source.interrupt?.();
+      this.interrupt();
     }
     for (const listener of this.listeners) listener();
   }
@@ -152,6 +187,7 @@ export class Player {
   private async tick(): Promise<void> {
     const restarts = this.restarts;
     this.restarts = [];
+    const begun = performance.now();
     const alarm = setTimeout(() => {
       this.overdue = true;
       this.changed();
@@ -162,16 +198,23 @@ export class Player {
     } catch (error) {
       this.trouble ||= messageOf(error);
     }
-    for (const resolve of restarts) resolve(this.trouble ? undefined : this.frame);
+    let start: Start | undefined = this.trouble ? undefined : this.frame;
+    if (this.interrupted && !this.started) start = { state: "refused", message: notStarted(performance.now() - begun) };
+    for (const resolve of restarts) resolve(start);
     clearTimeout(alarm);
-    this.busy = this.overdue = false;
+    this.busy = this.overdue = this.interrupted = false;
     this.changed();
   }
 
   private async begin(): Promise<void> {
-    this.stale = false;
+    this.stale = this.started = false;
     this.tellPaused(false);
+    this.tellPointer(this.presses.skip());
+    this.disturbed = this.presses.down;
+    const begun = performance.now();
     const frame = await this.source.restart(this.wanted());
+    this.started = frame.state === "running" || frame.state === "stopped";
+    if (this.started) this.patience = Math.max(leastPatience, patientStarts * (performance.now() - begun));
     this.trouble = "";
     this.owed = 0;
     this.clock = performance.now();
@@ -184,6 +227,16 @@ export class Player {
     if (setting) this.source.set(setting, [Number(paused)]);
   }
 
+  private tellPointer(pointing: Pointing | undefined): void {
+    if (!pointing) return;
+    const values = { down: [Number(pointing.down)], row: [pointing.row], position: pointing.position };
+    for (const name of ["down", "row", "position"] as const) {
+      const setting = this.program.pointer?.[name];
+      if (setting) this.source.set(setting, values[name]);
+    }
+    this.disturbed ||= pointing.down;
+  }
+
   private async advance(last: Frame): Promise<void> {
     const now = performance.now();
     const normal = this.source.pace?.rate ?? rateOf(this.program, last);
@@ -192,9 +245,9 @@ export class Player {
       this.owed = Math.min(this.owed + (rate * (now - this.clock)) / 1000, Math.max(rate * backlogSeconds, 1));
     }
     this.clock = now;
-    if (this.owed < 1 && !this.stale && (this.stepping || !this.held)) return;
+    if (!this.playing && !this.posing && this.presses.pressing) this.owed = Math.max(this.owed, 1);
+    if (this.owed < 1 && !this.stale && !this.posing) return;
     this.stale = false;
-    this.tellPaused(this.held && !this.playing);
     const fast = this.smooth && this.speed > 1;
     const most = this.smooth ? Math.ceil(fast ? normal * frameSeconds : rate * smoothSeconds) : Infinity;
     let frame = await this.take(most);
@@ -214,6 +267,9 @@ export class Player {
     const stride = this.source.pace?.stride ?? 1;
     const steps = Math.min(Math.floor(this.owed), this.throttle.most * stride, Math.max(most, stride));
     this.owed -= steps;
+    const { posing } = this;
+    this.tellPaused(posing);
+    if (steps > 0 || posing) this.tellPointer(this.presses.next());
     const begun = performance.now();
     const frame = await this.source.advance(steps, this.wanted());
     if (steps > 0) this.throttle.learn(steps / stride, performance.now() - begun);

@@ -10,7 +10,10 @@ import { checkDigits, differenceUnit, pure, showQuantity } from "./show";
 import { trialAddress, trialName } from "./trial";
 
 export function titleOf(name: string): string {
-  return name.replaceAll("_", " ").replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
+  return name
+    .replaceAll("_", " ")
+    .replace(/\b(\d)d\b/, "$1D")
+    .replace(/^\p{Ll}/u, (letter) => letter.toUpperCase());
 }
 
 function verdict(good: boolean, word = good ? "pass" : "fail"): HTMLElement {

@@ -2,7 +2,7 @@
 
 import { element } from "./dom";
 import { loadAgain } from "./kept";
-import type { Values } from "./sources/source";
+import { notStarted, type Values } from "./sources/source";
 
 const pollMilliseconds = 500;
 
@@ -15,20 +15,32 @@ export async function post(route: string, body: unknown, query = location.search
   return response;
 }
 
-async function ask(route: string, values: Values, query?: string): Promise<string> {
+/** Ends the server's turn, if that is taking too long. */
+export function interrupt(): void {
+  void post("/interrupt", {}).catch(() => undefined);
+}
+
+/** The program's start is interrupted after `patience` milliseconds. */
+async function ask(route: string, values: Values, patience?: number, query?: string): Promise<string> {
   const named = Object.fromEntries([...values].map(([{ name }, numbers]) => [name, numbers]));
-  return (await post(route, named, query)).text();
+  let late = "";
+  const giveUp = (): void => {
+    late = notStarted(patience ?? 0);
+    interrupt();
+  };
+  const deadline = patience === undefined ? undefined : setTimeout(giveUp, patience);
+  const answer = await (await post(route, named, query).finally(() => clearTimeout(deadline))).text();
+  return answer && (late || answer);
 }
 
 /** Why the program cannot be built with the sizes in the query, or will not start with the values. Empty if it will. */
-export function refusalOf(values: Values, query?: string): Promise<string> {
-  return ask("/check", values, query);
+export function refusalOf(values: Values, patience?: number, query?: string): Promise<string> {
+  return ask("/check", values, patience, query);
 }
 
-/** Throws if `start` does not end with these values. On a GPU that would hang the browser. */
-export async function requireStartToEnd(values: Values): Promise<void> {
-  const stuck = await ask("/start", values);
-  if (stuck) throw new Error(`The program's start did not end.\n${stuck}`);
+/** Empty if `start` ends with these values. If it did not, a GPU would hang the browser. */
+export function endlessStart(values: Values, patience?: number): Promise<string> {
+  return ask("/start", values, patience);
 }
 
 /** Loads the page again when a source file is saved, or a new server answers. Gives a notice for while none does. */

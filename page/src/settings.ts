@@ -6,7 +6,8 @@ import { loadAgain } from "./kept";
 import { LinkNotice } from "./link";
 import type { Program, Setting } from "./manifest";
 import type { Player } from "./player";
-import { refusalOf, requireStartToEnd } from "./server";
+import { endlessStart, refusalOf } from "./server";
+import type { Values } from "./sources/source";
 import type { Widget } from "./values";
 
 // Browsers limit how often a page may rewrite its address.
@@ -28,18 +29,20 @@ export class Settings {
   /** The query of the last run that the program agreed to start. */
   private accepted = new URLSearchParams();
   private addressTimer = 0;
+  private restarts = 0;
   /** What the run has been given. */
   private readonly values = new Map<Setting, number[]>();
   /** The newest text of each control that waits its turn, since a slider offers many while one is being tried. */
   private readonly offers = new Map<Control, string>();
   private readonly list = element("div", { class: "controls" });
 
-  /** `served` says whether `lusine view` is there to compile again. */
+  /** `served` says whether `lusine view` is there to compile again. `tell` hears whether any setting is changed. */
   constructor(
     program: Program,
     widgets: Widget[],
     private readonly player: Player,
     private readonly served: boolean,
+    private readonly tell?: (changed: boolean) => void,
   ) {
     this.link = new LinkNotice(
       this.query,
@@ -65,7 +68,9 @@ export class Settings {
     const recorded = this.player.source.kind === "recording";
     const footer = recorded
       ? element("p", { class: "hint" }, "A recording's settings cannot be changed.")
-      : button("Restore defaults", () => void this.restoreDefaults());
+      : this.controls.some(({ setting }) => !this.whyFixed(setting))
+        ? button("Restore defaults", () => void this.restoreDefaults())
+        : undefined;
     this.list.append(...this.controls.map((control) => control.element));
     return element("aside", { class: "card settings" }, element("h2", {}, "Settings"), this.list, footer);
   }
@@ -82,9 +87,19 @@ export class Settings {
     this.apply();
     noteRefusals(given);
     const taken = given.filter(({ setting, refusal }) => !refusal && !setting.structural);
-    if (this.served && this.player.source.kind === "webgpu") await requireStartToEnd(this.values);
-    await this.restart(taken);
+    const endless = taken.length > 0 ? await this.endlessOnGpu(this.values, this.player.patience) : "";
+    if (endless) this.goBack(taken, endless);
+    if (endless || taken.length === 0) {
+      const stuck = await this.endlessOnGpu(this.values);
+      if (stuck) throw new Error(`The program's start did not end.\n${stuck}`);
+    }
+    await this.restart(endless ? [] : taken);
     noteRefusals(taken);
+  }
+
+  /** A GPU cannot be called back from a loop, so `view` tries the start on the CPU. */
+  private async endlessOnGpu(values: Values, patience?: number): Promise<string> {
+    return this.served && this.player.source.kind === "webgpu" ? endlessStart(values, patience) : "";
   }
 
   private whyFixed({ structural }: Setting): string {
@@ -122,7 +137,7 @@ export class Settings {
   /** A run that did not start may need several changes, so none of them is tried first. */
   private get stuck(): boolean {
     const { frame } = this.player;
-    return frame?.step === 0 && frame.state === "failed";
+    return !frame || (frame.step === 0 && frame.state === "failed");
   }
 
   private give(setting: Setting, values: number[]): void {
@@ -148,7 +163,10 @@ export class Settings {
     // The server gets a size as the page understood it.
     if (setting.structural) return this.rebuild(control, values.length > 0 ? control.write(values) : text);
     if (!this.offers.has(control)) control.show(values);
-    const refusal = this.stuck ? "" : await this.player.source.refusalOf?.(new Map(this.values).set(setting, values));
+    const tried = new Map(this.values).set(setting, values);
+    const { source, patience } = this.player;
+    const refusal =
+      (await this.endlessOnGpu(tried, patience)) || (!this.stuck && (await source.refusalOf?.(tried, patience)));
     if (refusal) {
       this.refuse(control, refusal);
       return;
@@ -167,23 +185,31 @@ export class Settings {
     if (!this.offers.has(control)) control.show(this.values.get(setting) ?? setting.values);
   }
 
-  /** If the program refuses to start, goes back to what it last took. */
+  /** If the program refuses to start, or never finishes starting, goes back to what it last took. */
   private async restart(blamed: Control[]): Promise<void> {
-    const frame = await this.player.restart();
-    if (frame?.state !== "refused" || blamed.length === 0) {
+    const turn = ++this.restarts;
+    const start = await this.player.restart(blamed.length > 0);
+    // The reader has chosen again meanwhile.
+    if (turn !== this.restarts) return;
+    if (start?.state !== "refused" || blamed.length === 0) {
       this.accept();
       return;
     }
+    this.goBack(blamed, start.message);
+    await this.restart([]);
+  }
+
+  private goBack(blamed: Control[], message: string): void {
     const sizes = this.controls.filter(({ setting }) => setting.structural).map(({ setting }) => setting.key);
     const kept = [...this.query].filter(([key]) => sizes.includes(key) || key.startsWith("lusine."));
     this.query = new URLSearchParams(Object.fromEntries([...this.accepted, ...kept]));
     this.apply();
-    for (const control of blamed) control.complain(causeOf(frame.message));
-    await this.restart([]);
+    for (const control of blamed) control.complain(causeOf(message));
   }
 
   private accept(): void {
     this.accepted = new URLSearchParams(this.query);
+    this.tell?.([...this.values].some(([setting, values]) => !nearlyEqual(values, setting.values)));
     // A page in a notebook's frame has no address of its own.
     if (location.protocol === "about:") return;
     this.addressTimer ||= window.setTimeout(() => {
@@ -201,7 +227,7 @@ export class Settings {
   private async rebuild(control: Control, text: string): Promise<void> {
     const query = new URLSearchParams(this.query);
     query.set(control.setting.key, text);
-    const refusal = await refusalOf(this.values, `?${query.toString()}`);
+    const refusal = await refusalOf(this.values, undefined, `?${query.toString()}`);
     if (refusal) this.refuse(control, refusal);
     else this.load(query);
   }

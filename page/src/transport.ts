@@ -80,9 +80,14 @@ export function notice(player: Player): HTMLElement {
     const { frame, trouble } = player;
     const failed = frame?.state === "failed" || frame?.state === "refused";
     let message = trouble;
-    if (!trouble && failed) message = `The run stopped after step ${frame.step}.\n${frame.message}\n${stale}`;
+    if (!trouble && failed) {
+      message = player.started
+        ? `The run stopped after step ${frame.step}.\n${frame.message}\n${stale}`
+        : `The run did not start.\n${frame.message}`;
+    }
     if (!trouble && frame?.state === "stopped" && frame.step > 0) message = frame.message || "The run has finished.";
-    if (player.overdue) message = overdue + (player.source.kind === "webgpu" ? "reload the page." : "press Reset.");
+    const remedy = player.started ? "press Reset." : "change a setting or press Reset.";
+    if (player.overdue) message = overdue + (player.source.interrupt ? remedy : "reload the page.");
     setText(text, message);
     box.hidden = !message;
     box.classList.toggle("bad", failed || Boolean(trouble));

@@ -1,11 +1,11 @@
 // Repeating one of a proof's trials on its page.
 
-import { element } from "./dom";
+import { element, setText } from "./dom";
 import type { Manifest } from "./manifest";
 import { inflate } from "./sources/inflate";
 
 /** In the URL, with a trial's number from 1. */
-const trialKey = "lusine.trial";
+export const trialKey = "lusine.trial";
 
 export function trialName(set: string): string {
   return set || "as written";
@@ -20,6 +20,8 @@ export interface Repeat {
   /** How many the trial took. */
   steps?: number;
   notice?: HTMLElement;
+  /** Tells the notice whether any setting differs from the trial's. */
+  follow?: (changed: boolean) => void;
 }
 
 /** The manifest, with the program of the trial that the URL names in place of the proof's own. */
@@ -34,9 +36,16 @@ export async function withTrial(manifest: Manifest): Promise<Repeat> {
   }
   const run = JSON.parse(new TextDecoder().decode(await inflate(packed))) as Pick<Manifest, "program" | "wasm">;
   const back = element("a", { href: location.pathname }, "Back to the proof's own settings");
+  const name = `trial ${at + 1}: ${trialName(trial.set)}`;
+  const text = element("span", {}, `This is ${name}. `);
   return {
     manifest: { ...manifest, ...run, plan: undefined, native: "It is built as lusine verify ran it." },
     steps: trial.steps,
-    notice: element("p", { class: "notice", id: "trial" }, `This is trial ${at + 1}: ${trialName(trial.set)}. `, back),
+    notice: element("p", { class: "notice", id: "trial" }, text, back),
+    follow: (changed) =>
+      setText(
+        text,
+        changed ? "A setting has been changed, so this is no longer one of the trials. " : `This is ${name}. `,
+      ),
   };
 }

@@ -68,6 +68,24 @@ test("the top of the page says which parts of a link were ignored, until the rea
   await page.locator(".link").waitFor({ state: "hidden" });
 });
 
+test("a link's misspelt switches are named", async (t) => {
+  const page = await visit(t, `${exported(program, 5)}?lusine.webgpu=of&lusine.trail=2&webgpu=on&lusine.zoom=2`);
+  const lines = (await page.locator(".link").innerText()).split("\n");
+  assert.match(lines[0] ?? "", /“lusine.webgpu=of” was ignored. Give “on” or “off”/);
+  assert.match(lines[1] ?? "", /“lusine.trail=2” was ignored.*Did you mean “lusine.trial”/);
+  assert.match(lines[2] ?? "", /“webgpu=on” was ignored.*Did you mean “lusine.webgpu”/);
+  assert.match(lines[3] ?? "", /no such switch.$/);
+  assert.ok(await (await visit(t, `${exported(program, 5)}?lusine.webgpu=off`)).locator(".link").isHidden());
+});
+
+test("a page whose settings are all fixed does not offer to restore them", async (t) => {
+  const text = "host struct { int n = 2; } settings; table<float> x(rows = settings.n); void main() { x += 1; }";
+  const page = await visit(t, exported(write("fixed_3d.lus", text), "live"));
+  assert.ok(await page.getByRole("textbox", { name: "n" }).isDisabled());
+  assert.equal(await page.getByRole("button", { name: "Restore defaults" }).count(), 0);
+  assert.equal(await page.locator("h1").innerText(), "Fixed 3D");
+});
+
 test("an export says that it cannot take a link's size, unless that is the one it has", async (t) => {
   assert.match(await (await visit(t, `${exported(program, 5)}?count=3`)).locator(".link").innerText(), /“count=3”/);
   assert.ok(await (await visit(t, `${exported(program, 5)}?count=2`)).locator(".link").isHidden());

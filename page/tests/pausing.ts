@@ -79,12 +79,13 @@ test("while_paused runs on a GPU", async (t) => {
   assert.equal(await stepOf(page), 0);
 });
 
-test("a program that has no while_paused takes steps only while the pointer is down", async (t) => {
+test("a program that has no while_paused takes steps only until it has seen the pointer let go", async (t) => {
   const page = await visit(t, bead("main"));
   await dragFromMiddle(page, 0.2);
   await eventually(async () => assert.ok((await valueOf(page, "x")) > 0.5));
   await page.mouse.up();
   await harness.drawn(page);
+  await page.locator('.transport[data-settled="true"]').waitFor();
   const step = await stepOf(page);
   await press(page, "Step");
   await untilStep(page, step + 1);

@@ -96,10 +96,25 @@ test("a check whose figure stays 0 is judged after ten seconds of playing", asyn
   }
 });
 
+test("a check that never holds is judged after ten seconds, though the run would end by itself", async (t) => {
+  const text = `float x; float fixed = 5; float result;
+    void main() { x += 1; if (x == 3600) { result = 1; lusine.stop(); } }
+    output table<lusine.widget> panels = { lusine.playback { { rate = 0.2 } },
+      lusine.check { { label = "moving", measured = x, expected = -1, tolerance = 0 } },
+      lusine.check { { label = "still", measured = fixed, expected = 1, tolerance = 0 } },
+      lusine.check { { label = "last", measured = result, expected = 1, tolerance = 0 } } };`;
+  const page = await visit(t, exported(write("hour.lus", text), "live"));
+  for (const [taken, verdicts] of ["not yet,not yet,not yet", "✕ fails so far,✕ fails so far,not yet"].entries()) {
+    await press(page, "Step");
+    await untilStep(page, taken + 1);
+    assert.equal((await page.locator(".check .verdict").allInnerTexts()).join(), verdicts);
+  }
+});
+
 test("a proof's page repeats a trial that changes a size, in double precision, and ends where it did", async (t) => {
-  const text = `host struct { int count = 2; } settings;
+  const text = `host struct { int count = 2; float gain = 1; } settings;
     table<float> rows(rows = settings.count);
-    void main() { rows += 1 + 1e-10; }
+    void main() { rows += settings.gain + 1e-10; }
     output table<lusine.widget> panels = {
       lusine.playback { { rate = 1 } },
       lusine.check { { label = "total", measured = sum(rows), expected = settings.count * 1000.0000001, tolerance = 1e-9 } },
@@ -111,6 +126,12 @@ test("a proof's page repeats a trial that changes a size, in double precision, a
   await page.getByText("The run has finished.").waitFor();
   assert.equal(await stepOf(page), 1000);
   assertNear(await valueOf(page, "total"), 7000.0000007, 1e-9);
+  const banner = page.locator("#trial");
+  assert.match(await banner.innerText(), /This is trial 2/);
+  await type(page, "gain", "2");
+  assert.match(await banner.innerText(), /no longer one of the trials/);
+  await press(page, "Restore defaults");
+  await banner.getByText("This is trial 2").waitFor();
   await page.goto(page.url().replace("trial=2", "trial=3"));
   await page.getByText("no such trial").waitFor();
 });

@@ -6,6 +6,8 @@ import type { Camera, Pixel } from "./camera";
 export interface Grip {
   /** Whether it has hold of a row. */
   readonly holding: boolean;
+  /** Whether it takes a press wherever that lands. */
+  readonly open: boolean;
   /** Whether the program takes this press. */
   press(pixel: Pixel): boolean;
   move(pixel: Pixel): void;
@@ -34,8 +36,17 @@ function slide(camera: Camera, pans: boolean, across: number, down: number): voi
 function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw: () => void): void {
   const pressed = new Map<number, Pixel>();
   let gripping = false;
-  /** A touch that may yet turn out to be a swipe up or down, which scrolls the page. */
-  let undecided: { from: Pixel; time: number } | undefined;
+  /** A touch that may yet turn out to be a swipe up or down, which scrolls the page. If it `presses`, the program is
+   * owed that once it turns out not to be. */
+  let undecided: { from: Pixel; time: number; presses: boolean } | undefined;
+  let resting = 0;
+  const settle = (): void => {
+    if (undecided?.presses) gripping = grip.press(undecided.from);
+    undecided = undefined;
+  };
+  const settleUnlessSwiped = (): void => {
+    if (undecided?.time !== Infinity) settle();
+  };
   const letGo = (): void => {
     if (gripping) grip.release();
     gripping = false;
@@ -43,7 +54,7 @@ function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw:
   const claims = ([x, y]: Pixel, time: number): boolean => {
     if (!undecided) return true;
     const [across, down] = [Math.abs(x - undecided.from[0]), Math.abs(y - undecided.from[1])];
-    if (time - undecided.time > restMilliseconds || across > Math.max(down, swipePixels)) undecided = undefined;
+    if (time - undecided.time > restMilliseconds || across > Math.max(down, swipePixels)) settle();
     else if (down > swipePixels) undecided.time = Infinity;
     return !undecided;
   };
@@ -53,9 +64,14 @@ function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw:
     pressed.set(event.pointerId, pixel);
     letGo();
     grip.hover();
-    if (pressed.size === 1 && event.button === 0 && !event.shiftKey) gripping = grip.press(pixel);
-    const mayScroll = event.pointerType === "touch" && getComputedStyle(canvas).touchAction !== "none";
-    undecided = mayScroll && pressed.size === 1 && !grip.holding ? { from: pixel, time: event.timeStamp } : undefined;
+    const presses = pressed.size === 1 && event.button === 0 && !event.shiftKey;
+    const mayScroll =
+      event.pointerType === "touch" && pressed.size === 1 && getComputedStyle(canvas).touchAction !== "none";
+    const waits = presses && mayScroll && grip.open;
+    if (presses && !waits) gripping = grip.press(pixel);
+    undecided = mayScroll && !grip.holding ? { from: pixel, time: event.timeStamp, presses: waits } : undefined;
+    clearTimeout(resting);
+    if (waits) resting = window.setTimeout(settleUnlessSwiped, restMilliseconds);
     redraw();
   });
   canvas.addEventListener("pointermove", (event) => {
@@ -80,7 +96,9 @@ function followPointers(canvas: HTMLElement, camera: Camera, grip: Grip, redraw:
     passive: false,
   });
   canvas.addEventListener("pointerleave", () => grip.hover() && redraw());
+  canvas.addEventListener("pointerup", settleUnlessSwiped);
   canvas.addEventListener("lostpointercapture", (event) => {
+    clearTimeout(resting);
     pressed.delete(event.pointerId);
     letGo();
     redraw();

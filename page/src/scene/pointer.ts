@@ -35,6 +35,8 @@ export class Pointer implements Grip {
   /** Whether the reader has yet to drag anything here. */
   private untried = true;
   private over: Pixel | undefined;
+  /** Where the program was last told that it is. */
+  private position: number[] = [];
 
   constructor(
     private readonly stage: Stage,
@@ -83,9 +85,7 @@ export class Pointer implements Grip {
       this.held = { ...taken, plane, offset, lowest, target: point };
       this.untried = false;
     }
-    this.write("position", point.toArray());
-    this.write("row", [taken?.anchor.row ?? -1]);
-    this.write("down", [1]);
+    this.point(true, point);
     return true;
   }
 
@@ -95,17 +95,17 @@ export class Pointer implements Grip {
     const point = held ? this.under(pixel, held.plane)?.add(held.offset) : landing(layers, camera, box, pixel);
     if (!point) return;
     if (held) held.target = point.setY(Math.max(point.y, held.lowest));
-    this.write("position", point.toArray());
+    this.point(true, point);
   }
 
   release(): void {
     this.held = undefined;
-    this.write("down", [0]);
-    this.write("row", [-1]);
+    this.point(false);
   }
 
   private get heard(): boolean {
-    return this.stage.program.pointer !== undefined && this.stage.player.source.kind !== "recording";
+    const { program, player } = this.stage;
+    return program.pointer !== undefined && player.source.kind !== "recording" && player.running;
   }
 
   private under(pixel: Pixel, plane: Plane): Vector3 | null {
@@ -113,8 +113,8 @@ export class Pointer implements Grip {
     return this.scene.camera.deep ? ray.intersectPlane(plane, new Vector3()) : ray.origin.setZ(0);
   }
 
-  private write(name: "down" | "position" | "row", values: number[]): void {
-    const setting = this.stage.program.pointer?.[name];
-    if (setting) this.stage.player.set(setting, values);
+  private point(down: boolean, at?: Vector3): void {
+    if (at) this.position = at.toArray();
+    this.stage.player.point({ down, row: this.held?.anchor.row ?? -1, position: this.position });
   }
 }

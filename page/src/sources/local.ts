@@ -4,11 +4,7 @@ import type { Program, Ring, Setting } from "../manifest";
 import { showValue } from "../show";
 import { columnsOf } from "../values";
 import type { Outcome, RaisedFault, Rows, Runner } from "./runner";
-import { type Frame, type Numbers, samplesTaken, type Source, type Values } from "./source";
-
-// A trial of settings is given so many milliseconds, or so many times what the run took to start.
-const leastPatience = 10_000;
-const patientStarts = 20;
+import { type Frame, notStarted, type Numbers, samplesTaken, type Source, type Values } from "./source";
 
 /** The rows of a ring that hold samples [from, to). */
 function ringRows(ring: Ring, from: number, to: number): Rows[] {
@@ -33,8 +29,8 @@ export class LocalSource implements Source {
   private trial: Promise<Runner | undefined> | undefined;
   /** They share that runner, so each waits for the last. */
   private trials = Promise.resolve("");
-  private patience = leastPatience;
   private step = 0;
+  readonly interrupt: (() => void) | undefined;
 
   constructor(
     readonly kind: Source["kind"],
@@ -44,6 +40,7 @@ export class LocalSource implements Source {
     private readonly another: () => Promise<Runner>,
     readonly trouble?: Promise<string>,
   ) {
+    this.interrupt = runner.interrupt?.bind(runner);
     for (const property of program.widgets.flatMap(({ properties }) => Object.values(properties))) {
       if (property?.type !== "column" || !property.grows) continue;
       for (const column of property.columns) this.growing.set(column, property.count);
@@ -54,9 +51,9 @@ export class LocalSource implements Source {
     this.settings.set(setting, values);
   }
 
-  refusalOf(values: Values): Promise<string> {
+  refusalOf(values: Values, patience: number): Promise<string> {
     if (!this.program.faults.some(({ refusal }) => refusal)) return Promise.resolve("");
-    const refusal = this.trials.then(() => this.tryOut(values));
+    const refusal = this.trials.then(() => this.tryOut(values, patience));
     this.trials = refusal.catch(() => "");
     return refusal;
   }
@@ -66,10 +63,7 @@ export class LocalSource implements Source {
     this.step = 0;
     this.delivered.clear();
     write(this.runner, this.settings);
-    const begun = performance.now();
-    const frame = await this.look(await this.runner.start(), wanted);
-    this.patience = Math.max(leastPatience, patientStarts * (performance.now() - begun));
-    return frame;
+    return this.look(await this.runner.start(), wanted);
   }
 
   async advance(steps: number, wanted: number[]): Promise<Frame> {
@@ -79,15 +73,11 @@ export class LocalSource implements Source {
     return this.look(outcome, wanted);
   }
 
-  interrupt(): void {
-    this.runner.interrupt?.();
-  }
-
   close(): void {
     this.runner.destroy();
   }
 
-  private async tryOut(values: Values): Promise<string> {
+  private async tryOut(values: Values, patience: number): Promise<string> {
     const trial = await (this.trial ??= this.another().catch(() => undefined));
     if (!trial) return "";
     const start = async (): Promise<string> => {
@@ -96,12 +86,12 @@ export class LocalSource implements Source {
       const fault = (await trial.start()).fault ?? (await trial.measure()).fault;
       return fault ? this.explain(fault).message : "";
     };
-    const late = new Promise<undefined>((resolve) => setTimeout(resolve, this.patience));
+    const late = new Promise<undefined>((resolve) => setTimeout(resolve, patience));
     const refusal = await Promise.race([start(), late]);
     if (refusal !== undefined) return refusal;
     trial.destroy();
     this.trial = undefined;
-    return `With this value the program had not started after ${Math.round(this.patience / 1000)} s.`;
+    return notStarted(patience);
   }
 
   private async look(outcome: Outcome, wanted: number[]): Promise<Frame> {

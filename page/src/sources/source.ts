@@ -30,8 +30,9 @@ export interface Source {
   readonly trouble?: Promise<string>;
   /** Takes SI values, which hold from the next call on, restarts included. */
   set(setting: Setting, values: number[]): void;
-  /** Why the program would refuse to start with these values, or nothing. The run is left as it is. */
-  refusalOf?(values: Values): Promise<string>;
+  /** Why the program would refuse to start with these values, or nothing. It is given `patience` milliseconds. The run
+   * is left as it is. */
+  refusalOf?(values: Values, patience: number): Promise<string>;
   restart(wanted: number[]): Promise<Frame>;
   /** May take fewer steps than asked for. With none, it only measures again. */
   advance(steps: number, wanted: number[]): Promise<Frame>;
@@ -39,6 +40,10 @@ export interface Source {
   interrupt?(): void;
   /** Gives back what it holds. */
   close?(): void;
+}
+
+export function notStarted(milliseconds: number): string {
+  return `With this value the program had not started after ${Math.round(milliseconds / 1000)} s.`;
 }
 
 /** How many samples a ring has been given after so many steps. */

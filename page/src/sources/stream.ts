@@ -1,7 +1,7 @@
 // Has the native process take the steps. Each open page has a run of its own there.
 
 import type { Program } from "../manifest";
-import { post, refusalOf } from "../server";
+import { interrupt, post, refusalOf } from "../server";
 import { FrameReader } from "./frames";
 import type { Frame, Source } from "./source";
 
@@ -23,7 +23,7 @@ export function openStream(program: Program, revision: string, reason: string): 
       settings[setting.name] = values;
     },
     refusalOf,
-    interrupt: () => void post("/interrupt", {}).catch(() => undefined),
+    interrupt,
     restart: () => request(true, 0),
     advance: (steps) => request(false, steps),
   };

@@ -8,13 +8,14 @@ import { rateOf } from "../sources/pace";
 import type { Frame } from "../sources/source";
 import { valuesOf, type Widget } from "../values";
 
-// Of playing at normal speed. A figure that has stayed 0 for so long is taken to be 0.
+// Of playing at normal speed. After so long, a check no longer waits for its figure to change or to come right.
 const patienceSeconds = 10;
 
 /**
  * Follows a run, to tell when a check has something to say. A page cannot see an assignment, so a figure counts as
  * measured once it has changed, or if `start` gave it a value other than 0. A count is always measured, since it may
- * rightly stay 0. A run that ends by itself may measure only at its end, so there the check must also have held.
+ * rightly stay 0. A run that ends by itself may measure only at its end, so there the check must also have held,
+ * or been given its time.
  */
 class Readiness {
   private first: number[] = [];
@@ -26,18 +27,21 @@ class Readiness {
     private readonly counts: boolean,
   ) {}
 
-  ready(frame: Frame, fresh: boolean, values: number[], holds: boolean): boolean {
+  /** "early" is for a check that has never held, in a run whose end may yet put it right. */
+  judge(frame: Frame, fresh: boolean, values: number[], holds: boolean): "waiting" | "early" | "ready" {
     const { step, state, message } = frame;
     const { callsStop } = this.program;
     if (fresh) [this.first, this.measured, this.held] = [values, false, false];
     const changed = values.some((value, at) => !Object.is(value, this.first[at]));
     const given = values.some((value) => value !== 0 && !Number.isNaN(value));
     const late = step >= patienceSeconds * rateOf(this.program, frame);
-    this.measured ||= changed || (callsStop ? this.counts && late : given || this.counts || late);
+    this.measured ||= changed || (callsStop ? (given || this.counts) && late : given || this.counts || late);
     this.held ||= holds && (this.measured || given);
     // A stop with a message is a recording's, not the program's.
-    if (state === "stopped" && message === "") return true;
-    return step > 0 && this.measured && (this.held || !callsStop);
+    if (state === "stopped" && message === "") return "ready";
+    if (step === 0 || !this.measured) return "waiting";
+    if (this.held || !callsStop) return "ready";
+    return late ? "early" : "waiting";
   }
 }
 
@@ -49,7 +53,8 @@ export function check(widget: Widget, panel: Panel): void {
   const verdict = element("span");
   const found = element("data");
   const wanted = element("small");
-  panel.readout(widget.label("measured"), "wide check", found, " ", verdict, wanted);
+  const excuse = element("small");
+  panel.readout(widget.label("measured"), "wide check", found, " ", verdict, wanted, excuse);
   const readiness = new Readiness(widget.program, measured.format.kind !== "real");
   panel.follow({
     update(frame, fresh) {
@@ -65,9 +70,12 @@ export function check(widget: Widget, panel: Panel): void {
       const holds = excess <= 0;
       // After a fault nothing is measured, so the figures may be those of an earlier step.
       const lost = frame.state === "failed" || frame.state === "refused";
-      const ready = readiness.ready(frame, fresh, values, holds) && !lost;
-      if (ready) setVerdict(verdict, holds, holds ? "holds" : "fails");
+      const stage = readiness.judge(frame, fresh, values, holds);
+      const ready = stage !== "waiting" && !lost;
+      if (ready) setVerdict(verdict, holds, holds ? "holds" : stage === "early" ? "fails so far" : "fails");
       else setVerdict(verdict, undefined, lost ? "not judged" : "not yet");
+      excuse.hidden = !panel.stage.player.disturbed || (ready && holds);
+      setText(excuse, excuse.hidden ? "" : "This run was disturbed by hand. Reset starts it afresh.");
 
       const digits = checkDigits(value, target, limit, format.unit, 6);
       const change = (size: number): string => showQuantity(size, differenceUnit(format.unit), digits.errors);
