@@ -240,6 +240,15 @@ test("a spring shows on a ground of its own colour", async (t) => {
   assert.ok((await count(page, ([red = 0]) => red > 120)) > 2000);
 });
 
+test("the scale lies below a flat scene's box, however low the picture", async (t) => {
+  const text = `table<vector<float<m>, 2>> block(rows = 1);
+    output table<lusine.widget> panels = { lusine.scene { low = vector(-5 m, -1 m), high = vector(5 m, 1 m) },
+      lusine.particles { position = block, radius = 1 m, shape = "box", colour = "red" } };`;
+  const shown = await picture(await open(t, write("block.lus", text)), "the scene", 400);
+  const firstInk = shown.findIndex((pixel) => Math.max(...pixel.slice(0, 3)) < 70);
+  assert.ok(firstInk > shown.findLastIndex(isRed) && shown.some(isRed));
+});
+
 test("compiling again keeps the view", async (t) => {
   const widget = `lusine.particles { ${balls} }`;
   const page = await visit(t, await served(t, room("again", inLine, widget)));

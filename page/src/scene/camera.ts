@@ -27,6 +27,8 @@ const lowestPitch = 0.04;
 const radiansPerPixel = 0.008;
 // The share of the picture that the box takes. In perspective only its corners reach so far, and they may be `spare`.
 const filled = { flat: 0.92, deep: 0.98, spare: 1.2 };
+// A flat scene has at least so many pixels above and below its box, where the scale goes.
+const marginPixels = 14;
 
 /** Bit k of a corner's number chooses the high end of axis k. */
 export function cornersOf({ min, max }: Box3): Vector3[] {
@@ -155,12 +157,13 @@ export class Camera {
   private unitToHold(size: Vector3): number {
     this.turnTo(home);
     const share = this.deep ? filled[this.spare ? "spare" : "deep"] : filled.flat;
+    const upright = this.deep ? share : MathUtils.clamp(1 - (2 * marginPixels) / this.height, 0.5, share);
     const needs = cornersOf(new Box3().setFromCenterAndSize(new Vector3(), size)).map((corner) => {
       const aside = Math.max(
-        (Math.abs(corner.dot(this.right)) * this.height) / this.width,
-        Math.abs(corner.dot(this.up)),
+        (Math.abs(corner.dot(this.right)) * this.height) / this.width / share,
+        Math.abs(corner.dot(this.up)) / upright,
       );
-      return aside / share + (this.deep ? corner.dot(this.toward) / eyeDistance : 0);
+      return aside + (this.deep ? corner.dot(this.toward) / eyeDistance : 0);
     });
     return Math.max(...needs);
   }

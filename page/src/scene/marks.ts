@@ -38,12 +38,13 @@ function ring([across, down]: Pixel, radius: number): Path2D {
   return path;
 }
 
-/** In perspective it is true at the centre of the view. */
+/** In perspective it is true at the centre of the view. It is one line high, to fit the margin below what is shown. */
 export function scaleMark({ pixel, height }: Camera, unit: Unit): Mark {
   const length = tickStep(0, (70 * pixel) / unit.factor, 1);
+  const width = (length * unit.factor) / pixel;
   return (context) => {
-    stroke(context, new Path2D(`M12 ${height - 12}h${(length * unit.factor) / pixel}`), "text", 1.5);
-    label(context, withUnit(showNumber(length), unit), 12, height - 18);
+    stroke(context, new Path2D(`M12 ${height - 7}h${width}`), "text", 1.5);
+    label(context, withUnit(showNumber(length), unit), 18 + width, height - 3);
   };
 }
 
