@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "fit/search.h"
+#include "runtime/warnings.h"
 
 namespace lusine::fit {
 namespace {
@@ -64,12 +65,6 @@ void add_failures(Result& result, const Model& model, const Minimum& best) {
       "the fit has not converged in {}; begin nearer with --set, or bound it with a slider", listed(model, moving)));
 }
 
-void warn(Result& result, std::string message, std::string help, syntax::Place place = {}) {
-  const auto is_same = [&](const syntax::Diagnostic& one) { return one.place == place && one.message == message; };
-  if (std::ranges::any_of(result.warnings, is_same)) return;
-  result.warnings.push_back({place, std::move(message), std::move(help), {}, syntax::Severity::warning});
-}
-
 // The unknowns that would move by much if the residuals were these others.
 std::vector<int> moved_by(const std::optional<Point>& other, const Minimum& best) {
   std::vector<int> moved;
@@ -92,8 +87,10 @@ void judge_steps(Result& result, Model& model, const Minimum& best) {
                     listed(model, moved)));
   }
   if (const std::vector<int> moved = moved_by(model.with_half_steps(best.point.unknowns), best); !moved.empty())
-    warn(result, fmt::format("with half the `dt`, {} would change by more than the error", listed(model, moved)),
-         "shorten `dt` with --set");
+    runtime::add_warning(
+        result.warnings,
+        fmt::format("with half the `dt`, {} would change by more than the error", listed(model, moved)),
+        "shorten `dt` with --set");
 }
 
 void warn_of_outliers(Result& result, const Data& data) {
@@ -106,32 +103,39 @@ void warn_of_outliers(Result& result, const Data& data) {
     }
     std::ranges::sort(sizes);
     if (sizes.size() < least_for_outliers || sizes.back().first <= outlying_factor * sizes.end()[-2].first) continue;
-    warn(result,
-         fmt::format("`{}` at {} is far from the fit, and pulls it", column.of.name,
-                     units::format_value(sizes.back().second, data.time_unit)),
-         "check that row. If it is at the start, the program may set that value only in `main`: set it in `measure`");
+    runtime::add_warning(
+        result.warnings,
+        fmt::format("`{}` at {} is far from the fit, and pulls it", column.of.name,
+                    units::format_value(sizes.back().second, data.time_unit)),
+        "check that row. If it is at the start, the program may set that value only in `main`: set it in `measure`");
   }
 }
 
 void add_warnings(Result& result, runtime::Simulation& simulation, const Data& data, const Minimum& best) {
   const auto freedom = static_cast<double>(result.degrees_of_freedom);
   if (best.misses) {
-    warn(result, "the curve misses the data by more than its scatter, so the values and their errors mean little",
-         "look with --plot: the model may lack something, or the fit may need a better start from --set");
+    runtime::add_warning(
+        result.warnings,
+        "the curve misses the data by more than its scatter, so the values and their errors mean little",
+        "look with --plot: the model may lack something, or the fit may need a better start from --set");
   } else if (result.errors_given && freedom > 0 &&
              result.chi_square > freedom + most_deviations * std::sqrt(2 * freedom)) {
-    warn(result, "χ² is far more than the degrees of freedom, so the settings' errors are too small",
-         "the data's errors may be larger than it says, or the model may lack something");
+    runtime::add_warning(result.warnings,
+                         "χ² is far more than the degrees of freedom, so the settings' errors are too small",
+                         "the data's errors may be larger than it says, or the model may lack something");
   }
   if (result.errors_given && freedom >= least_for_outliers &&
       result.chi_square < freedom / outlying_factor / outlying_factor)
-    warn(result, "χ² is far less than the degrees of freedom, so the settings' errors are too large",
-         "check the unit of the data's errors");
+    runtime::add_warning(result.warnings,
+                         "χ² is far less than the degrees of freedom, so the settings' errors are too large",
+                         "check the unit of the data's errors");
   warn_of_outliers(result, data);
   for (const Fitted& one : result.fitted) {
     if (one.at_bound)
-      warn(result, fmt::format("`{}` is at the end of its slider, and the data would take it further", one.number.name),
-           "widen the slider");
+      runtime::add_warning(
+          result.warnings,
+          fmt::format("`{}` is at the end of its slider, and the data would take it further", one.number.name),
+          "widen the slider");
   }
   const std::vector<double> held = simulation.engine().variables();
   for (const ir::Decision& decision : simulation.program().derivatives.decisions) {
@@ -139,9 +143,10 @@ void add_warnings(Result& result, runtime::Simulation& simulation, const Data& d
       return std::ranges::count(decision.results, column.of.variable) > 0;
     };
     if (!decision.has_switched(held) || std::ranges::none_of(data.columns, is_reached)) continue;
-    warn(result,
-         "the settings decide when or where this switches. If that makes a jump, the fit and its errors leave it out",
-         "make the change gradual, or find its moment with `lusine.integrator.crossing`", decision.place);
+    runtime::add_warning(
+        result.warnings,
+        "the settings decide when or where this switches. If that makes a jump, the fit and its errors leave it out",
+        "make the change gradual, or find its moment with `lusine.integrator.crossing`", decision.place);
   }
 }
 

@@ -45,12 +45,11 @@ std::vector<std::vector<double>> residuals_of(const Point& point, const Data& da
 
 bool misses(const std::vector<double>& residuals, const Measured& column, double scale) {
   std::vector<double> values;
-  for (std::size_t row = 0; row < column.values.size(); ++row) {
-    if (!std::isnan(column.values[row])) values.push_back(column.values[row]);
-  }
   double weights = 0;
   for (std::size_t row = 0; row < column.values.size(); ++row) {
-    if (!std::isnan(column.values[row])) weights += std::pow(column.errors.empty() ? scale : column.errors[row], -2);
+    if (std::isnan(column.values[row])) continue;
+    values.push_back(column.values[row]);
+    weights += std::pow(column.errors.empty() ? scale : column.errors[row], -2);
   }
   const auto count = std::ssize(values);
   const Eigen::Map<const Eigen::ArrayXd> data(values.data(), count);

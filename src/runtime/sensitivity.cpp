@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 
+#include "runtime/warnings.h"
 #include "runtime/widgets.h"
 
 namespace lusine::runtime {
@@ -174,22 +175,14 @@ class Sensitivity::Finder {
     return names;
   }
 
-  void warn(syntax::Place place, std::string message, std::string help) {
-    const auto is_same = [&](const syntax::Diagnostic& one) { return one.place == place && one.message == message; };
-    if (std::ranges::any_of(found_.warnings_, is_same)) return;
-    found_.warnings_.push_back({.place = place,
-                                .message = std::move(message),
-                                .help = std::move(help),
-                                .severity = syntax::Severity::warning});
-  }
-
   void warn_of_unknowns(std::size_t direction) {
     const auto names = names_of([&](ir::VariableId id) { return std::isnan(found_.slopes_[direction][ir::at(id)]); });
     if (names.empty()) return;
-    warn({}, fmt::format("there is no derivative of {} by `{}`", listed(names), directions_[direction].setting),
-         directions_[direction].by_differences
-             ? "runs with slightly different settings do not agree on one: the motion jumps or is chaotic"
-             : "it is infinite, as that of a square root is at zero, or has overflowed, as in a chaotic motion");
+    add_warning(found_.warnings_,
+                fmt::format("there is no derivative of {} by `{}`", listed(names), directions_[direction].setting),
+                directions_[direction].by_differences
+                    ? "runs with slightly different settings do not agree on one: the motion jumps or is chaotic"
+                    : "it is infinite, as that of a square root is at zero, or has overflowed, as in a chaotic motion");
   }
 
   void doubt(const ir::Decision& decision) {
@@ -205,18 +198,19 @@ class Sensitivity::Finder {
       }
       const std::string help = "make the change gradual, or find its moment with `lusine.integrator.crossing`";
       if (const auto names = names_of(only_jumps); !names.empty()) {
-        warn(decision.place,
-             fmt::format("there is no derivative of {} by `{}`, which acts only by switching this", listed(names),
-                         direction.setting),
-             help);
+        add_warning(found_.warnings_,
+                    fmt::format("there is no derivative of {} by `{}`, which acts only by switching this",
+                                listed(names), direction.setting),
+                    help, decision.place);
       }
       const auto names = names_of([&](ir::VariableId id) { return reached.contains(id) && !only_jumps(id); });
       if (names.empty() && !(decision.ends && simulation_.stopped())) continue;
-      warn(decision.place,
-           fmt::format(
-               "`{}` also decides when or where this switches. If that makes a jump, the derivatives{} leave it out",
-               direction.setting, names.empty() ? "" : " of " + listed(names)),
-           help);
+      add_warning(
+          found_.warnings_,
+          fmt::format(
+              "`{}` also decides when or where this switches. If that makes a jump, the derivatives{} leave it out",
+              direction.setting, names.empty() ? "" : " of " + listed(names)),
+          help, decision.place);
     }
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runtime/widgets.h"
 
 #include <cmath>
@@ -45,6 +47,13 @@ std::optional<syntax::Diagnostic> doubt_clock(Simulation& simulation) {
         .severity = syntax::Severity::warning};
   }
   return std::nullopt;
+}
+
+void add_warning(std::vector<syntax::Diagnostic>& warnings, std::string message, std::string help,
+                 syntax::Place place) {
+  const auto is_same = [&](const syntax::Diagnostic& one) { return one.place == place && one.message == message; };
+  if (std::ranges::any_of(warnings, is_same)) return;
+  warnings.push_back({place, std::move(message), std::move(help), {}, syntax::Severity::warning});
 }
 
 }  // namespace lusine::runtime

@@ -15,4 +15,8 @@ std::vector<syntax::Diagnostic> read_warnings(Simulation& simulation);
 // differ.
 std::optional<syntax::Diagnostic> doubt_clock(Simulation& simulation);
 
+// Unless it is there already.
+void add_warning(std::vector<syntax::Diagnostic>& warnings, std::string message, std::string help,
+                 syntax::Place place = {});
+
 }  // namespace lusine::runtime
